@@ -1,0 +1,73 @@
+import type { Factor, Mailed, Overview, Step, User } from '../accounts/steps.js';
+import type { Device, Sample } from '../rhythm/index.js';
+import type { Strength } from './meter.js';
+import type { Entry } from './recorder.js';
+import { request } from './request.js';
+
+/** One method for each route of the sign-in flow. Each rejects with a `RequestError`. */
+export interface Client {
+  /** Without a trailing slash. */
+  readonly baseUrl: string;
+  register(body: {
+    username: string;
+    password: string;
+    email?: string;
+    invite?: string;
+    device?: Device;
+    [ownField: string]: unknown;
+  }): Promise<Step>;
+  strength(body: { password: string; username?: string; email?: string }): Promise<Strength>;
+  login(body: { username: string; password: string; sample?: Sample; device?: Device }): Promise<Step>;
+  verify(body: Entry | { code: string; remember?: boolean }): Promise<Step>;
+  mailCode(): Promise<Mailed>;
+  /** Switches the factor that is being enrolled, or takes up one of a `done` step's `offers`. */
+  startEnrol(body: { factor: Factor; device?: Device }): Promise<Step>;
+  /** Gives an authenticator's first code, or consent alone. For entries, see `createEnrolment`. */
+  enrol(body: { code: string } | ({ consent: boolean } & Partial<Entry>)): Promise<Step>;
+  /** Says that the recovery codes and offers of a `done` step have been seen. */
+  continue(): Promise<Step>;
+  state(): Promise<Step>;
+  me(): Promise<User>;
+  logout(): Promise<Step>;
+  forgot(body: { username: string }): Promise<Step>;
+  reset(body: { token: string; password: string; code?: string; device?: Device }): Promise<Step>;
+  account(): Promise<Overview>;
+  /** Any other route, by its path under the base URL. */
+  get<Reply = unknown>(path: string): Promise<Reply>;
+  post<Reply = Step>(path: string, body?: object): Promise<Reply>;
+}
+
+/**
+ * A client for keygait's JSON routes. `baseUrl` may be on another origin, if that server lists this one in
+ * `trustedOrigins`; cookies are sent either way.
+ *
+ * @example
+ * const client = createClient({ baseUrl: 'https://api.example.com/auth' });
+ * const step = await client.state();
+ * if (step.next === 'done') console.log(step.user.username);
+ */
+export function createClient(options: { baseUrl?: string } = {}): Client {
+  const baseUrl = (options.baseUrl ?? '/auth').replace(/\/+$/, '');
+  const get = <Reply>(path: string): Promise<Reply> => request(baseUrl + path);
+  const post = <Reply>(path: string, body: object = {}): Promise<Reply> => request(baseUrl + path, body);
+
+  return {
+    baseUrl,
+    register: (body) => post('/register', body),
+    strength: (body) => post('/strength', body),
+    login: (body) => post('/login', body),
+    verify: (body) => post('/verify', body),
+    mailCode: () => post('/code/mail'),
+    startEnrol: (body) => post('/enrol/start', body),
+    enrol: (body) => post('/enrol', body),
+    continue: () => post('/continue'),
+    state: () => get('/state'),
+    me: () => get('/me'),
+    logout: () => post('/logout'),
+    forgot: (body) => post('/forgot', body),
+    reset: (body) => post('/reset', body),
+    account: () => get('/account'),
+    get,
+    post,
+  };
+}

@@ -1,0 +1,79 @@
+import type { EnrolStep, Step } from '../accounts/steps.js';
+import type { Client } from './client.js';
+import type { Entry } from './recorder.js';
+import { openSocket, type Socket } from './socket.js';
+
+export interface Enrolment {
+  /**
+   * Sends one entry, and with it the person's consent. Gives `enrol` while more are needed, and after the last one the
+   * step that follows. A refused entry (`wrong_text`, `unusable_entry`) rejects, and the progress is kept.
+   */
+  send(entry: Entry): Promise<Step>;
+  close(): void;
+}
+
+export interface EnrolmentOptions {
+  /** Called with the best fitness in each generation once the template has been evolved, if the socket is in use. */
+  onEvolved?: (fitness: number[]) => void;
+}
+
+/**
+ * Sends the entries of the enrolment that is under way, over the socket where it can and by POST where it cannot.
+ *
+ * @example
+ * const enrolment = createEnrolment(client);
+ * // On each Enter, once the person has agreed:
+ * const step = await enrolment.send(recorder.read());
+ * if (step.next === 'enrol') console.log(`${step.remaining} to go`);
+ */
+export function createEnrolment(client: Client, options: EnrolmentOptions = {}): Enrolment {
+  let socket: Socket | undefined;
+  let remaining = 0;
+
+  async function connect(): Promise<void> {
+    const step = await client.state();
+    if (step.next !== 'enrol' || !step.ticket) return;
+    remaining = step.remaining;
+    socket = await openSocket(client.baseUrl, step.ticket);
+  }
+
+  function close(): void {
+    socket?.close();
+    socket = undefined;
+  }
+
+  function advance(step: EnrolStep): Promise<Step> | Step {
+    remaining = step.remaining;
+    if (remaining > 0) return step;
+    close();
+    if (step.fitness) options.onEvolved?.(step.fitness);
+    // Only HTTP can change the session.
+    return client.enrol({ consent: true });
+  }
+
+  async function deliver(entry: Entry): Promise<Step> {
+    if (socket) {
+      const answer = await socket.ask({ type: 'entry', consent: true, ...entry });
+      if (answer) return advance(answer);
+      close();
+      // The entry may have arrived before the connection broke, and a second copy would be refused as a replay.
+      const step = await client.state();
+      if (step.next === 'enrol' && step.remaining < remaining) return advance(step);
+    }
+    return client.enrol({ consent: true, ...entry });
+  }
+
+  // Whatever keeps the socket from opening, POST either works or reports it.
+  let queue: Promise<unknown> = connect().catch(close);
+
+  return {
+    send(entry: Entry): Promise<Step> {
+      const delivered = queue.then(() => deliver(entry));
+      queue = delivered.catch(() => undefined);
+      return delivered;
+    },
+    close(): void {
+      queue = queue.then(close);
+    },
+  };
+}

@@ -1,0 +1,18 @@
+export type {
+  CodeKind,
+  DoneStep,
+  EnrolStep,
+  Factor,
+  LoginStep,
+  Overview,
+  Step,
+  User,
+  VerifyStep,
+} from '../accounts/steps.js';
+export type { Device, Sample } from '../rhythm/index.js';
+export { type Client, createClient } from './client.js';
+export { createEnrolment, type Enrolment, type EnrolmentOptions } from './enrolment.js';
+export { attachMeter, type MeterOptions, type Strength, type WatchOptions, watchStrength } from './meter.js';
+export { createRecorder, type Entry, type Recorder } from './recorder.js';
+export { type Reason, RequestError } from './request.js';
+export { guessDevice } from './strokes.js';

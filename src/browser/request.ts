@@ -1,0 +1,65 @@
+import type { ErrorCode } from '../errors.js';
+
+/** Why the meter marks a password down, and what to do about it. */
+export interface Reason {
+  code: string;
+  message: string;
+  advice: string;
+}
+
+/** The `error` of a refusal. `network_error` stands for no answer, or one that did not come from keygait. */
+export interface Refusal {
+  code: ErrorCode | 'network_error';
+  message: string;
+  reasons?: Reason[];
+  /** Seconds. */
+  retryAfter?: number;
+}
+
+/**
+ * What the client's promises reject with.
+ *
+ * @example
+ * try {
+ *   await client.register({ username, password });
+ * } catch (error) {
+ *   if (error instanceof RequestError && error.code === 'weak_password') show(error.reasons);
+ * }
+ */
+export class RequestError extends Error {
+  override readonly name = 'RequestError';
+  readonly code: Refusal['code'];
+  /** The HTTP status, or 0 when there was no answer. */
+  readonly status: number;
+  readonly reasons: Reason[];
+  readonly retryAfter: number | undefined;
+
+  constructor(status: number, refusal: Refusal, options?: ErrorOptions) {
+    super(refusal.message, options);
+    this.code = refusal.code;
+    this.status = status;
+    this.reasons = refusal.reasons ?? [];
+    this.retryAfter = refusal.retryAfter;
+  }
+}
+
+const NO_ANSWER: Refusal = { code: 'network_error', message: 'The server did not answer. Please try again.' };
+
+/** Posts `body` as JSON, or makes a GET without one. */
+export async function request<Reply>(url: string, body?: object): Promise<Reply> {
+  let response: Response | undefined;
+  let reply: Reply & { error?: Refusal };
+  try {
+    response = await fetch(url, {
+      method: body ? 'POST' : 'GET',
+      credentials: 'include',
+      headers: { accept: 'application/json', ...(body && { 'content-type': 'application/json' }) },
+      body: body && JSON.stringify(body),
+    });
+    reply = response.status === 204 ? {} : await response.json();
+  } catch (cause) {
+    throw new RequestError(response?.status ?? 0, NO_ANSWER, { cause });
+  }
+  if (!response.ok) throw new RequestError(response.status, reply?.error?.code ? reply.error : NO_ANSWER);
+  return reply;
+}
