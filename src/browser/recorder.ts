@@ -44,6 +44,7 @@ export function createRecorder(field: HTMLInputElement | HTMLTextAreaElement): R
   let awaitsCharacter = false;
   /** Where the selection began, from the browser's announcement of an edit until the edit. Fillers announce none. */
   let announcedAt: number | undefined;
+  let selectedAtPress = 0;
 
   const codePointsBefore = (offset: number | null): number => [...field.value.slice(0, offset ?? undefined)].length;
 
@@ -62,6 +63,7 @@ export function createRecorder(field: HTMLInputElement | HTMLTextAreaElement): R
     if (!event.isTrusted || !event.key) return;
     if (field.value !== text) reset();
     if (awaitsCharacter) interrupt();
+    selectedAtPress = codePointsBefore(field.selectionStart);
     // macOS reports no release while Cmd is down.
     if (event.key === 'Meta') held.clear();
 
@@ -85,7 +87,10 @@ export function createRecorder(field: HTMLInputElement | HTMLTextAreaElement): R
 
   function onBeforeInput(event: InputEvent): void {
     if (field.value !== text) reset();
-    if (event.isTrusted) announcedAt = codePointsBefore(field.selectionStart);
+    if (!event.isTrusted) return;
+    // To add a letter to a word that is being composed, the browser selects the whole word and writes it again.
+    announcedAt =
+      event.inputType === 'insertCompositionText' ? selectedAtPress : codePointsBefore(field.selectionStart);
   }
 
   function strokesFor(event: InputEvent, count: number): (Stroke | null)[] {
