@@ -1,0 +1,165 @@
+import { KeygaitError } from '../errors.js';
+import { type Costs, estimateGuesses, type FusedModule, fuseAsPaper, leaveOut, normalise } from './fusion.js';
+import type { Model } from './model/model.js';
+import { holdsBannedWord } from './modules/banned.js';
+import { priceAdaptive, priceHierarchical } from './modules/chains.js';
+import { priceByRank } from './modules/rank.js';
+import { type Knowledge, type Split, splitPassword } from './modules/split.js';
+import { createBlocklist, fallsToBruteForce } from './modules/trivial.js';
+import { type MeterOptions, type Policy, resolvePolicy } from './options.js';
+import { collectBannedWords, collectDetails } from './patterns/own-words.js';
+import { explainSplit, makeReason, type Reason, type ReasonCode } from './reasons.js';
+import { priceCapitals, simplify } from './text.js';
+import {
+  addModules,
+  MAX_REFUSED_SCORE,
+  type Modules,
+  nameLevel,
+  round,
+  scoreGuesses,
+  type Verdict,
+} from './verdict.js';
+
+export interface CheckOptions {
+  /** What a guesser knows about the user, such as their name and address. Missing entries are passed over. */
+  context?: readonly (string | null | undefined)[] | undefined;
+}
+
+export interface Meter {
+  readonly policy: Policy;
+  check(password: string, options?: CheckOptions): Verdict;
+}
+
+/** What to leave out of the default meter, to measure what it adds. */
+export interface Ablation {
+  readonly module?: FusedModule;
+  readonly ignores?: Knowledge['ignores'];
+}
+
+/** A password's strength, before the policy is applied. */
+interface Assessment {
+  readonly guessesLog10: number;
+  readonly score: number;
+  readonly modules: Modules;
+  /** Whether a module rules it out whatever its guess count. */
+  readonly ruledOut: boolean;
+  explain(): ReasonCode[];
+}
+
+const MAX_CONTEXT = 64;
+const MAX_REASONS = 3;
+/** NFC joins at most four code points into one, and a code point is at most two UTF-16 units. */
+const MAX_UNITS_A_CHARACTER = 8;
+
+function countCodePoints(text: string): number {
+  let count = 0;
+  for (let i = 0; i < text.length; i += text.codePointAt(i)! > 0xffff ? 2 : 1) count++;
+  return count;
+}
+
+function readContext(context: unknown): string[] {
+  if (context === undefined || context === null) return [];
+  const details = Array.isArray(context) ? context.filter((detail) => (detail ?? '') !== '') : undefined;
+  if (details && details.length <= MAX_CONTEXT && details.every((detail) => typeof detail === 'string')) return details;
+  throw new KeygaitError('invalid_request', `The context must be a list of at most ${MAX_CONTEXT} strings.`);
+}
+
+/** Runs the chains and the ranked list. A guesser with several layers shares the guesses among them. */
+export function priceWhole(model: Model, simplified: string, folded: string): Omit<Costs, 'split'> {
+  let [adaptive, hierarchical, rank] = [Infinity, Infinity, Infinity];
+  for (const layer of model) {
+    const toll = -Math.log10(layer.share);
+    adaptive = Math.min(adaptive, priceAdaptive(layer, folded) + toll);
+    hierarchical = Math.min(hierarchical, priceHierarchical(layer, folded) + toll);
+    rank = Math.min(rank, priceByRank(layer, folded) + toll);
+  }
+  return { adaptive, hierarchical, rank, capitals: priceCapitals(simplified, folded) };
+}
+
+function assessAsPaper(model: Model, costs: Omit<Costs, 'split'>, modules: Modules): Assessment {
+  const [blocked, short] = [modules.blocklist === 0, modules.bruteForce === 0];
+  const chains = (costs.adaptive + costs.hierarchical) / 2 + costs.capitals;
+  // The paper gives no guess count. An entry of the blocklist has some hundreds of neighbours one edit away.
+  const blocklistGuesses = Math.log10(model[0].parameters.blocklistSize + 1) + 3;
+  return {
+    guessesLog10: blocked ? Math.min(chains, blocklistGuesses) : chains,
+    score: fuseAsPaper(model[0], blocked || short, modules.adaptive, modules.hierarchical),
+    modules,
+    ruledOut: blocked || short,
+    explain: () => (blocked ? ['common_password'] : short ? ['brute_force'] : []),
+  };
+}
+
+function assessInFull(costs: Omit<Costs, 'split'>, paper: Modules, split: Split, without?: FusedModule): Assessment {
+  const { adaptive, hierarchical, rank, capitals } = costs;
+  const all = { adaptive, hierarchical, rank, capitals, split: split.cost };
+  const guessesLog10 = estimateGuesses(without ? leaveOut(all, without) : all);
+  return {
+    guessesLog10,
+    score: scoreGuesses(guessesLog10),
+    modules: addModules(paper, rank, split),
+    ruledOut: false,
+    explain() {
+      const codes = explainSplit(split);
+      if (rank === Infinity && paper.blocklist > 0) return codes;
+      return ['common_password', ...codes.filter((code) => code !== 'common_parts' && code !== 'common_words')];
+    },
+  };
+}
+
+export function createMeter(model: Model, options: MeterOptions = {}, { module, ignores }: Ablation = {}): Meter {
+  const policy = resolvePolicy(options);
+  const { parameters, scales } = model[0];
+  const isBlocked = createBlocklist(model);
+  const banned = collectBannedWords(options.bannedWords ?? []);
+  const siteWords = [collectDetails('site', options.siteWords ?? []), banned].filter(({ costs }) => costs.size > 0);
+
+  function assess(password: string, length: number, simplified: string, folded: string, details: string[]): Assessment {
+    const costs = priceWhole(model, simplified, folded);
+    const modules = {
+      blocklist: isBlocked(folded) ? 0 : 10,
+      bruteForce: fallsToBruteForce(password, length, parameters) ? 0 : 10,
+      adaptive: round(normalise(costs.adaptive + costs.capitals, scales.adaptive, parameters.steepness)),
+      hierarchical: round(normalise(costs.hierarchical + costs.capitals, scales.hierarchical, parameters.steepness)),
+    };
+    if (policy.fusion === 'paper') return assessAsPaper(model, costs, modules);
+    const ownWords = details.length > 0 ? [collectDetails('personal', details), ...siteWords] : siteWords;
+    return assessInFull(costs, modules, splitPassword(folded, { model, ownWords, ignores }), module);
+  }
+
+  function refuseUnread(): Verdict {
+    const reasons = [makeReason('too_long', `Use at most ${policy.maxLength} characters.`)];
+    const modules = { blocklist: 0, bruteForce: 0, adaptive: 0, hierarchical: 0 };
+    return { acceptable: false, score: 0, level: nameLevel(0), guessesLog10: 0, reasons, modules };
+  }
+
+  function check(typed: string, checkOptions?: CheckOptions): Verdict {
+    if (typeof typed !== 'string') throw new KeygaitError('invalid_request', 'The password must be a string.');
+    const details = readContext(checkOptions?.context);
+    if (typed.length > MAX_UNITS_A_CHARACTER * policy.maxLength) return refuseUnread();
+    const password = typed.normalize('NFC');
+    const length = countCodePoints(password);
+    if (length > policy.maxLength) return refuseUnread();
+
+    const simplified = simplify(password);
+    const folded = simplified.toLowerCase();
+    const assessment = assess(password, length, simplified, folded, details);
+    const guessesLog10 = round(assessment.guessesLog10);
+
+    const reasons: Reason[] = [];
+    if (length < policy.minLength) {
+      const advice = `Use at least ${policy.minLength} characters. A few unrelated words are easy to remember.`;
+      reasons.push(makeReason('too_short', advice));
+    }
+    if (holdsBannedWord(folded, banned)) reasons.push(makeReason('banned_word'));
+    if (assessment.ruledOut || guessesLog10 < policy.minGuessesLog10) {
+      for (const code of assessment.explain().slice(0, MAX_REASONS)) reasons.push(makeReason(code));
+      if (reasons.length === 0) reasons.push(makeReason('predictable'));
+    }
+    const acceptable = reasons.length === 0;
+    const score = round(acceptable ? assessment.score : Math.min(assessment.score, MAX_REFUSED_SCORE));
+    return { acceptable, score, level: nameLevel(score), guessesLog10, reasons, modules: assessment.modules };
+  }
+
+  return { policy, check };
+}

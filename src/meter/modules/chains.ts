@@ -1,0 +1,41 @@
+import { type Layer, type Parameters, TABLES } from '../model/model.js';
+import { classOf, findRunEnd } from '../text.js';
+import { BEGIN, END, priceByChain } from './chain.js';
+
+type Chains = Pick<Layer, 'parameters'> & { tables: Pick<Layer['tables'], 'adaptive' | 'runTypes' | 'runs'> };
+
+export const RUN_TYPE_MEMORY = 1;
+export const RUN_MEMORY = 3;
+/** The markers that open a run of letters, digits and specials. */
+const RUN_MARKERS = '\x02\x03\x04';
+
+export function priceAdaptive({ tables, parameters }: Chains, folded: string): number {
+  return priceByChain(tables.adaptive, TABLES.adaptive.step, parameters.memory, BEGIN + folded + END);
+}
+
+/**
+ * The texts that the hierarchical chain's two levels read. `types` has one symbol a run, for its position, class and
+ * length; `runs` has each run behind a marker. Gives nothing for a password past the chain's limits.
+ */
+export function cutIntoRuns(folded: string, limits: Parameters): { types: string; runs: string } | undefined {
+  let types = BEGIN;
+  let runs = '';
+  for (let start = 0, position = 1; start < folded.length; position++) {
+    const end = findRunEnd(folded, start);
+    const kind = classOf(folded.charCodeAt(start));
+    if (position > limits.maxRuns || end - start > limits.runLengths[kind]!) return undefined;
+    types += String.fromCharCode(256 * position + 64 * kind + (end - start - 1));
+    runs += RUN_MARKERS[kind] + folded.slice(start, end);
+    start = end;
+  }
+  return { types: types + END, runs };
+}
+
+export function priceHierarchical(chains: Chains, folded: string): number {
+  const cut = cutIntoRuns(folded, chains.parameters);
+  if (!cut) return priceAdaptive(chains, folded);
+  return (
+    priceByChain(chains.tables.runTypes, TABLES.runTypes.step, RUN_TYPE_MEMORY, cut.types, false) +
+    priceByChain(chains.tables.runs, TABLES.runs.step, RUN_MEMORY, cut.runs)
+  );
+}

@@ -1,0 +1,66 @@
+import { extendA, START_A } from '../model/table.js';
+import { fold, squash } from '../text.js';
+import type { Reading } from './disguises.js';
+import type { Piece, PieceKind } from './piece.js';
+import { offerWord } from './words.js';
+
+/** Words that a guesser is taken to know already: the user's details, the site's words, or banned words. */
+export interface OwnWords {
+  readonly kind: PieceKind;
+  /** Folded and squashed, with their costs. */
+  readonly costs: ReadonlyMap<string, number>;
+  /** Hashes of their beginnings, which tell a scan when to stop. */
+  readonly stems: ReadonlySet<number>;
+}
+
+const MAX_DETAIL_LENGTH = 256;
+const MIN_PART_LENGTH = 4;
+const MAX_PART_LENGTH = 16;
+
+function index(kind: PieceKind, costs: Map<string, number>): OwnWords {
+  const stems = new Set<number>();
+  for (const word of costs.keys()) {
+    for (let i = 0, hash = START_A; i < word.length; i++) {
+      hash = extendA(hash, word.charCodeAt(i));
+      stems.add(hash);
+    }
+  }
+  return { kind, costs, stems };
+}
+
+/** Takes each detail whole, its words and numbers, and the beginnings of its words, as in nicknames. */
+export function collectDetails(kind: PieceKind, details: readonly string[]): OwnWords {
+  const costs = new Map<string, number>();
+  const add = (word: string, cost: number): void => {
+    if (word.length >= 2 && cost < (costs.get(word) ?? Infinity)) costs.set(word, cost);
+  };
+  for (const whole of details) {
+    const detail = whole.slice(0, MAX_DETAIL_LENGTH);
+    for (const part of [detail, ...detail.split(/[@\s]/)]) add(squash(fold(part)), 0.5);
+    const words = fold(detail.replace(/(\p{Ll})(\p{Lu})/gu, '$1 $2')).match(/[\p{L}\p{M}]+|\d+/gu) ?? [];
+    for (const word of words) {
+      add(word, word.length > 2 ? 0.5 : 1.2);
+      for (let end = MIN_PART_LENGTH; end < Math.min(word.length, MAX_PART_LENGTH); end++) {
+        add(word.slice(0, end), 1.3);
+        add(word.slice(-end), 1.6);
+      }
+    }
+  }
+  return index(kind, costs);
+}
+
+export function collectBannedWords(words: readonly string[]): OwnWords {
+  return index('banned', new Map(words.map((word) => [squash(fold(word)) || fold(word), 0.5])));
+}
+
+export function findOwnWords(pieces: Piece[], { kind, costs, stems }: OwnWords, reading: Reading): void {
+  const { text } = reading;
+  for (let start = 0; start < text.length; start++) {
+    for (let end = start + 1, hash = START_A; end <= text.length; end++) {
+      hash = extendA(hash, text.charCodeAt(end - 1));
+      if (!stems.has(hash)) break;
+      const cost = costs.get(text.slice(start, end));
+      if (cost !== undefined) offerWord(pieces, reading, kind, start, end, cost);
+    }
+  }
+}

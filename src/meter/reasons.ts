@@ -1,0 +1,102 @@
+import type { Split } from './modules/split.js';
+import type { PieceKind } from './patterns/piece.js';
+
+/** Every reason for a refusal. Codes are stable, so an app can translate by them; the wording is not. */
+export const REASONS = {
+  too_short: {
+    message: 'This password is too short.',
+    advice: 'Make it longer. A few unrelated words are easy to remember.',
+  },
+  too_long: { message: 'This password is too long.', advice: 'Make it shorter.' },
+  banned_word: {
+    message: 'It contains a word that this site does not allow.',
+    advice: 'Leave that word out, in any spelling.',
+  },
+  common_password: {
+    message: 'This is a commonly used password, or very close to one.',
+    advice: 'Start again with something new. Guessers try small changes too.',
+  },
+  personal_details: {
+    message: 'It is built on your own details.',
+    advice: 'Leave out your name and address. A guesser knows them.',
+  },
+  site_word: {
+    message: "It is built on this site's own words.",
+    advice: 'Leave out the name of the site and what it offers.',
+  },
+  common_parts: {
+    message: 'It is built on commonly used passwords.',
+    advice: 'Swap those parts for words that you pick at random.',
+  },
+  stock_phrase: {
+    message: 'It is built on a well-known phrase.',
+    advice: 'Avoid sayings, titles and lyrics. Use words that do not belong together.',
+  },
+  common_words: {
+    message: 'Its words are too few or too common.',
+    advice: 'Use four or more unrelated words, some of them unusual.',
+  },
+  name: { message: 'It is built on a name.', advice: 'Names are guessed early. Use unrelated words instead.' },
+  repeat: { message: 'It repeats itself.', advice: 'Replace the repeats with something new.' },
+  sequence: { message: 'It follows a sequence.', advice: 'Avoid counting through letters, numbers, days or months.' },
+  keyboard_walk: {
+    message: 'It follows a pattern on the keyboard.',
+    advice: 'Avoid rows, columns and paths of neighbouring keys.',
+  },
+  date: {
+    message: 'It contains a date or a year.',
+    advice: 'Dates are few and soon tried. Add an unrelated word instead.',
+  },
+  disguised_word: {
+    message: 'It contains a thinly disguised word.',
+    advice: 'Look-alike characters, misspelling and reversal fool no guesser. Add unrelated words instead.',
+  },
+  brute_force: { message: 'It is short enough to find by trying every combination.', advice: 'Add more characters.' },
+  predictable: {
+    message: 'This password would be guessed too soon.',
+    advice: 'Add a few unrelated words, or let a password manager make one.',
+  },
+} as const satisfies Record<string, { message: string; advice: string }>;
+
+export type ReasonCode = keyof typeof REASONS;
+
+/** Why a password was refused. It never quotes the password. */
+export interface Reason {
+  readonly code: ReasonCode;
+  readonly message: string;
+  readonly advice: string;
+}
+
+export function makeReason(code: ReasonCode, advice: string = REASONS[code].advice): Reason {
+  return { code, message: REASONS[code].message, advice };
+}
+
+const CODES: Record<PieceKind, ReasonCode | undefined> = {
+  word: 'common_words',
+  name: 'name',
+  password: 'common_parts',
+  phrase: 'stock_phrase',
+  sequence: 'sequence',
+  repeat: 'repeat',
+  walk: 'keyboard_walk',
+  date: 'date',
+  personal: 'personal_details',
+  site: 'site_word',
+  banned: undefined,
+  random: undefined,
+};
+/** A kind of piece that covers less of a password than this is not worth the user's attention. */
+const MIN_SHARE = 0.2;
+
+/** The reasons that a split shows, the one that covers most of the password first. */
+export function explainSplit({ pieces, length, stuttered }: Split): ReasonCode[] {
+  const covered = new Map<ReasonCode, number>(stuttered ? [['repeat', length]] : []);
+  const cover = (code: ReasonCode, size: number): unknown => covered.set(code, (covered.get(code) ?? 0) + size);
+  for (const { kind, start, end, disguised } of pieces) {
+    const code = CODES[kind];
+    if (code) cover(code, end - start);
+    if (disguised) cover('disguised_word', end - start);
+  }
+  const telling = [...covered].filter(([, size]) => size >= MIN_SHARE * length);
+  return telling.sort((a, b) => b[1] - a[1]).map(([code]) => code);
+}

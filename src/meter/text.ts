@@ -1,0 +1,129 @@
+// The modules read *folded* text: lower case, without accents or width variants, one UTF-16 unit a character.
+
+const PLAIN = /^[ -~]*$/;
+const UNSEEN = /[\p{Default_Ignorable_Code_Point}\u0300-\u036f]/gu;
+/** Letters that Unicode does not decompose, and typographic punctuation. */
+const RESPELLED: Record<string, string> = {
+  ß: 'ss',
+  æ: 'ae',
+  Æ: 'Ae',
+  œ: 'oe',
+  Œ: 'Oe',
+  ø: 'o',
+  Ø: 'O',
+  ł: 'l',
+  Ł: 'L',
+  đ: 'd',
+  Đ: 'D',
+  ı: 'i',
+  ς: 'σ',
+  Σ: 'σ',
+  '’': "'",
+  '‘': "'",
+  '–': '-',
+  '—': '-',
+  '\t': ' ',
+};
+const CONTROL_PICTURES = 0x2400;
+const PRIVATE_USE = 0xe000;
+const PRIVATE_USE_SIZE = 0x1900;
+
+function simplifyCharacter(character: string): string {
+  const bare = character.normalize('NFKD').replace(UNSEEN, '').normalize('NFC');
+  // A few signs decompose into whole sentences, which would pass for length.
+  const simple = RESPELLED[bare] ?? (bare.length > 3 ? character : bare);
+  const code = simple.codePointAt(0) ?? 0x20;
+  // Control codes are kept for the chains' markers.
+  if (code < 0x20) return String.fromCharCode(CONTROL_PICTURES + code);
+  return code > 0xffff ? String.fromCharCode(PRIVATE_USE + (code % PRIVATE_USE_SIZE)) : simple;
+}
+
+/** Folds everything but case. */
+export function simplify(text: string): string {
+  return PLAIN.test(text) ? text : text.normalize('NFC').replace(/[^ -~]/gu, simplifyCharacter);
+}
+
+export function fold(text: string): string {
+  return simplify(text).toLowerCase();
+}
+
+export const LETTER = 0;
+export const DIGIT = 1;
+export const SPECIAL = 2;
+
+/** The class of a folded character. */
+export function classOf(code: number): number {
+  if (code >= 0x61 && code <= 0x7a) return LETTER;
+  if (code >= 0x30 && code <= 0x39) return DIGIT;
+  const isSign = code < 0xc0 || (code >= 0x2000 && code < 0x3040) || code >= PRIVATE_USE;
+  return isSign ? SPECIAL : LETTER;
+}
+
+/** Where the run of letters, digits or specials that includes `start` ends. */
+export function findRunEnd(text: string, start: number): number {
+  const kind = classOf(text.charCodeAt(start));
+  let end = start + 1;
+  while (end < text.length && classOf(text.charCodeAt(end)) === kind) end++;
+  return end;
+}
+
+/** Folded text without its specials: the form in which words and phrases are stored. */
+export function squash(folded: string): string {
+  return folded.replace(/[^a-z0-9\u00c0-\u1fff\u3040-\udfff]+/g, '');
+}
+
+export function reverse(folded: string): string {
+  let reversed = '';
+  for (let i = folded.length - 1; i >= 0; i--) reversed += folded[i];
+  return reversed;
+}
+
+const COMMON_SPECIALS = ' !.@_-*#$';
+
+/** The cost of a character that nothing predicts: about the logarithm of how many like it are in everyday use. */
+export function priceCharacter(code: number): number {
+  if (code < 0x80) {
+    const kind = classOf(code);
+    if (kind === SPECIAL) return COMMON_SPECIALS.includes(String.fromCharCode(code)) ? 1.1 : 1.6;
+    return kind === DIGIT ? 1 : 1.35;
+  }
+  if (code < 0x900) return 1.35; // Greek, Cyrillic, Armenian, Hebrew, Arabic
+  if (code < 0x2000) return 1.5; // the scripts of South and South-East Asia, Georgian, Ethiopic
+  if (code < 0x3040) return 2; // signs
+  if (code < 0x3400) return 1.65; // kana
+  if (code < 0xac00) return 3; // Han
+  if (code < PRIVATE_USE) return 2.4; // Hangul
+  return 2; // emoji
+}
+
+function logChoices(n: number, k: number): number {
+  let sum = 0;
+  for (let i = 1; i <= Math.min(k, n - k); i++) sum += Math.log10((n - i + 1) / i);
+  return sum;
+}
+
+/** The cost of guessing which letters are capitals, once the folded text is known. */
+export function priceCapitals(simplified: string, folded: string): number {
+  if (simplified === folded) return 0;
+  let letters = 0;
+  let capitals = 0;
+  let switches = 0;
+  let doubled = false;
+  let startsCapital = false;
+  let previous = false;
+  for (let i = 0; i < folded.length; i++) {
+    if (classOf(folded.charCodeAt(i)) !== LETTER) continue;
+    const capital = simplified.charCodeAt(i) !== folded.charCodeAt(i);
+    if (letters === 0) startsCapital = capital;
+    else if (capital !== previous) switches++;
+    else if (capital) doubled = true;
+    letters++;
+    if (capital) capitals++;
+    previous = capital;
+  }
+  if (capitals === 1 && startsCapital) return 0.8;
+  if (capitals === letters) return 1.2;
+  const scattered = 1.3 + Math.min(logChoices(letters, capitals), logChoices(letters - 1, switches));
+  const likeTitle = !doubled && 3 * capitals <= letters + 1;
+  return likeTitle ? Math.min(scattered, (startsCapital ? 1 : 1.5) + 0.2 * capitals) : scattered;
+}

@@ -1,0 +1,124 @@
+import { type Layer, type Parameters, type Scale, TABLES } from '../model/model.js';
+import { BEGIN, END } from '../modules/chain.js';
+import { cutIntoRuns, priceAdaptive, priceHierarchical, RUN_MEMORY, RUN_TYPE_MEMORY } from '../modules/chains.js';
+import { classOf, DIGIT, findRunEnd, LETTER } from '../text.js';
+import { Corpus, trainChain } from './chain.js';
+import { Lexicon } from './lexicon.js';
+import { TableBuilder } from './table.js';
+
+/** A distinct folded password, with the number of accounts that use it. */
+export type Entry = readonly [password: string, count: number];
+
+export interface Training {
+  readonly parameters: Parameters;
+  /** Words from other sources, which the pieces of the passwords will join. */
+  readonly lexicon?: Lexicon;
+  /** Folded words that the chains learn beside the passwords. */
+  readonly spellings?: readonly string[];
+  /** Called after each of the `TRAINING_STEPS` steps. */
+  readonly onStep?: () => void;
+}
+
+export const TRAINING_STEPS = 6;
+/** Past this many characters the chains learn from a sample, which bounds memory. */
+const MAX_CORPUS = 15_000_000;
+const MAX_WORDS = Number(process.env.MAXW ?? 700_000);
+/** So many of the most common passwords count as pieces of longer ones. */
+const COMMON_PASSWORDS = 30_000;
+const FAMOUS_PASSWORDS = 1000;
+/** A short list says little about how likely its entries are, so it is taken as part of one of at least this size. */
+const MIN_ACCOUNTS = 1000;
+
+/** The chains should learn how new passwords look, so that popularity counts for little. */
+function weigh(count: number): number {
+  return Math.max(1, count) ** Number(process.env.POW ?? 0.4);
+}
+
+function buildRanks(entries: readonly Entry[]): Layer['tables']['ranks'] {
+  const table = new TableBuilder(TABLES.ranks);
+  for (let start = 0, end = 0; start < entries.length; start = end) {
+    while (end < entries.length && entries[end]![1] === entries[start]![1]) end++;
+    const sharedRank = Math.log10((start + 1 + end) / 2);
+    for (let i = start; i < end; i++) table.addText(entries[i]![0], sharedRank / TABLES.ranks.step);
+  }
+  return table.build();
+}
+
+/** Adds the common passwords, and the runs of every password, each class of run with its own distribution. */
+function addPieces(lexicon: Lexicon, entries: readonly Entry[], sample: readonly Entry[]): void {
+  const accounts = entries.reduce((sum, [, count]) => sum + count, MIN_ACCOUNTS);
+  entries.slice(0, COMMON_PASSWORDS).forEach(([password, count], rank) => {
+    const isFamous = rank < FAMOUS_PASSWORDS && password.length > 4;
+    lexicon.add(password, (0.3 * count) / accounts, isFamous ? 'password' : undefined);
+  });
+  const forEachRun = (visit: (password: string, start: number, end: number, weight: number) => void): void => {
+    for (const [password, count] of sample) {
+      for (let start = 0, end = 0; start < password.length; start = end) {
+        end = findRunEnd(password, start);
+        // In a password of many runs, the runs are mostly noise.
+        if (end - start > 1 || classOf(password.charCodeAt(start)) !== LETTER)
+          visit(password, start, end, weigh(count));
+      }
+    }
+  };
+  const totals = [MIN_ACCOUNTS, MIN_ACCOUNTS, MIN_ACCOUNTS];
+  forEachRun((password, start, _, weight) => {
+    totals[classOf(password.charCodeAt(start))]! += weight;
+  });
+  forEachRun((password, start, end, weight) => {
+    const kind = classOf(password.charCodeAt(start));
+    const share = kind === LETTER ? 0.5 : kind === DIGIT ? 0.7 : 0.15;
+    lexicon.add(password.slice(start, end), (share * weight) / totals[kind]!);
+  });
+}
+
+/** The median, and the median absolute deviation scaled to a normal's standard deviation: Hampel's estimators. */
+function findScale(costs: number[]): Scale {
+  const median = (values: number[]): number => Float64Array.from(values).sort()[values.length >> 1]!;
+  const centre = median(costs);
+  const spread = Math.max(0.5, 1.4826 * median(costs.map((cost) => Math.abs(cost - centre))));
+  return { centre: Number(centre.toFixed(3)), spread: Number(spread.toFixed(3)) };
+}
+
+function thin<T>(items: readonly T[], stride: number): readonly T[] {
+  return stride <= 1 ? items : items.filter((_, i) => i < COMMON_PASSWORDS / 100 || i % Math.ceil(stride) === 0);
+}
+
+/** Learns one layer from a list of passwords, most common first. */
+export function trainLayer(entries: readonly Entry[], training: Training): Layer {
+  const { parameters, lexicon = new Lexicon(), spellings = [], onStep } = training;
+  const { memory, minCount } = parameters;
+  const step = <T>(result: T): T => {
+    onStep?.();
+    return result;
+  };
+  const sample = thin(entries, entries.reduce((sum, [password]) => sum + password.length + 2, 0) / MAX_CORPUS);
+  const collect = (mark: (folded: string) => string | undefined, words: readonly string[]): Corpus => {
+    const corpus = new Corpus();
+    for (const [password, count] of sample) corpus.add(mark(password) ?? '', weigh(count));
+    for (const word of words) corpus.add(mark(word) ?? '', 1);
+    return corpus;
+  };
+  const markWhole = (folded: string): string => BEGIN + folded + END;
+  const markTypes = (folded: string): string | undefined => cutIntoRuns(folded, parameters)?.types;
+  const markRuns = (folded: string): string | undefined => cutIntoRuns(folded, parameters)?.runs;
+
+  const ranks = step(buildRanks(entries));
+  const adaptive = step(trainChain(collect(markWhole, spellings), { format: TABLES.adaptive, memory, minCount }));
+  const runTypes = step(
+    trainChain(collect(markTypes, []), { format: TABLES.runTypes, memory: RUN_TYPE_MEMORY, minCount }),
+  );
+  const runs = step(
+    trainChain(collect(markRuns, spellings), { format: TABLES.runs, memory: RUN_MEMORY, minCount: 4 * minCount }),
+  );
+  step(addPieces(lexicon, entries, sample));
+  const tables = { ranks, ...step(lexicon.build(MAX_WORDS)), adaptive, runTypes, runs };
+
+  const typical = thin(entries, entries.length / 50_000).map(([password]) => password);
+  const scales = {
+    adaptive: findScale(typical.map((password) => priceAdaptive({ parameters, tables }, password))),
+    hierarchical: findScale(typical.map((password) => priceHierarchical({ parameters, tables }, password))),
+  };
+  const blocklist = entries.slice(0, parameters.blocklistSize).map(([password]) => password);
+  return { parameters, share: 1, blocklist, scales, tables };
+}

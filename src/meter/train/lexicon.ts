@@ -1,0 +1,63 @@
+import {
+  isStemLength,
+  type Layer,
+  MAX_WORD_LENGTH,
+  TABLES,
+  WORD_KINDS,
+  WORD_LEVELS,
+  type WordKind,
+} from '../model/model.js';
+import { MAX_TYPO_LENGTH, MIN_TYPO_LENGTH } from '../patterns/words.js';
+import { classOf, LETTER, priceCharacter } from '../text.js';
+import { TableBuilder } from './table.js';
+
+/** Words dearer than this get no entries for their typos. */
+const MAX_TYPO_COST = 5.4;
+
+function priceAtRandom(word: string): number {
+  let cost = 0;
+  for (let i = 0; i < word.length; i++) cost += priceCharacter(word.charCodeAt(i));
+  return cost;
+}
+
+/** The pieces that passwords are built from. A piece's probability is the sum of what its sources give it. */
+export class Lexicon {
+  private readonly probabilities = new Map<string, number>();
+  /** For each piece, the kind that its most generous source gave it. */
+  private readonly kinds = new Map<string, { kind: WordKind; probability: number }>();
+
+  /** Adds a folded piece. A source that cannot tell what kind it is gives none. */
+  add(word: string, probability: number, kind?: WordKind): void {
+    if (word === '' || word.length > MAX_WORD_LENGTH) return;
+    this.probabilities.set(word, (this.probabilities.get(word) ?? 0) + probability);
+    if (kind && probability > (this.kinds.get(word)?.probability ?? 0)) this.kinds.set(word, { kind, probability });
+  }
+
+  /** Packs the `limit` likeliest pieces among those that are cheaper than their characters. */
+  build(limit: number): Pick<Layer['tables'], 'words' | 'stems' | 'typos'> {
+    const useful: { word: string; cost: number }[] = [];
+    for (const [word, probability] of this.probabilities) {
+      const cost = Math.max(0.5, -Math.log10(probability));
+      if (cost < priceAtRandom(word)) useful.push({ word, cost });
+    }
+    const words = new TableBuilder(TABLES.words);
+    const stems = new Set<string>();
+    const typos = new Map<string, number>();
+    for (const { word, cost } of useful.sort((a, b) => a.cost - b.cost).slice(0, limit)) {
+      const kind = WORD_KINDS.indexOf(this.kinds.get(word)?.kind ?? 'word');
+      words.addText(word, kind * WORD_LEVELS + Math.min(WORD_LEVELS - 1, Math.round(cost / TABLES.words.step)));
+      for (let length = 1; length < word.length; length++) if (isStemLength(length)) stems.add(word.slice(0, length));
+      const isTypoLength = word.length > MIN_TYPO_LENGTH && word.length <= MAX_TYPO_LENGTH;
+      if (cost > MAX_TYPO_COST || !isTypoLength || classOf(word.charCodeAt(word.length - 1)) !== LETTER) continue;
+      for (let skip = 0; skip < word.length; skip++) {
+        const shortened = word.slice(0, skip) + word.slice(skip + 1);
+        if (!typos.has(shortened)) typos.set(shortened, cost);
+      }
+    }
+    const stemTable = new TableBuilder(TABLES.stems);
+    for (const stem of stems) stemTable.addText(stem, 0);
+    const typoTable = new TableBuilder(TABLES.typos);
+    for (const [shortened, cost] of typos) typoTable.addText(shortened, cost / TABLES.typos.step);
+    return { words: words.build(), stems: stemTable.build(), typos: typoTable.build() };
+  }
+}
