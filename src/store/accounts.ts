@@ -1,0 +1,73 @@
+import { sql } from 'kysely';
+import type { Account, Db, Engine } from './tables.js';
+
+export type NewAccount = Pick<Account, 'id' | 'username' | 'usernameKey' | 'source' | 'createdAt'> & Partial<Account>;
+
+export function blankAccount(fields: NewAccount): Account {
+  return {
+    email: null,
+    emailVerified: 0,
+    newEmail: null,
+    passwordHash: null,
+    roles: '[]',
+    epoch: 0,
+    disabled: 0,
+    enrolled: 0,
+    consentedAt: null,
+    tries: 0,
+    threshold: null,
+    lastAttemptAt: 0,
+    ...fields,
+  };
+}
+
+/** False if the id or the name is taken. */
+export async function insertAccount(db: Db, account: Account): Promise<boolean> {
+  const result = await db
+    .insertInto('keygait_accounts')
+    .values(account)
+    .onConflict((conflict) => conflict.doNothing())
+    .executeTakeFirst();
+  return result.numInsertedOrUpdatedRows === 1n;
+}
+
+export function findAccount(db: Db, by: 'id' | 'usernameKey', value: string): Promise<Account | undefined> {
+  return db.selectFrom('keygait_accounts').selectAll().where(by, '=', value).executeTakeFirst();
+}
+
+/** Addresses need not be unique: refusing a second use would tell a stranger who has an account. */
+export function findByVerifiedEmail(db: Db, email: string, limit: number): Promise<Account[]> {
+  return db
+    .selectFrom('keygait_accounts')
+    .selectAll()
+    .where(sql`lower(email)`, '=', sql`lower(${email})`)
+    .where('emailVerified', '=', 1)
+    .limit(limit)
+    .execute();
+}
+
+/** Holds the account until the transaction ends. On SQLite the transaction already holds the whole file. */
+export function lockAccount(tx: Db, engine: Engine, id: string): Promise<Account | undefined> {
+  const query = tx.selectFrom('keygait_accounts').selectAll().where('id', '=', id);
+  return (engine === 'postgres' ? query.forUpdate() : query).executeTakeFirst();
+}
+
+export async function updateAccount(db: Db, id: string, changes: Partial<Account>): Promise<void> {
+  await db.updateTable('keygait_accounts').set(changes).where('id', '=', id).execute();
+}
+
+/** Everything else of the account's goes with it. */
+export async function deleteAccount(db: Db, id: string): Promise<void> {
+  await db.deleteFrom('keygait_accounts').where('id', '=', id).execute();
+}
+
+/** One page in the order of `usernameKey`, starting after the key `after`. */
+export function listAccounts(db: Db, after: string, limit: number): Promise<Account[]> {
+  return db
+    .selectFrom('keygait_accounts')
+    .selectAll()
+    .where('usernameKey', '>', after)
+    .orderBy('usernameKey')
+    .limit(limit)
+    .execute();
+}

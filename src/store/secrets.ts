@@ -1,0 +1,60 @@
+import type { Sealer } from './sealer.js';
+import type { Db, Secret } from './tables.js';
+
+export const placeOf = (accountId: string, name: string): string => `${accountId}\n${name}`;
+
+/** One account's sealed values, by name. Each is opened only when it is read. */
+export interface Secrets {
+  updatedAt(name: string): number | undefined;
+  read(name: string): Buffer | undefined;
+  write(name: string, plain: Uint8Array, now: number): Promise<void>;
+  remove(names: string[]): Promise<void>;
+}
+
+export async function loadSecrets(db: Db, sealer: Sealer, accountId: string): Promise<Secrets> {
+  const found = await db.selectFrom('keygait_secrets').selectAll().where('accountId', '=', accountId).execute();
+  const rows = new Map(found.map((row) => [row.name, row]));
+
+  return {
+    updatedAt: (name) => rows.get(name)?.updatedAt,
+    read(name) {
+      const row = rows.get(name);
+      return row && sealer.open(placeOf(accountId, name), row.sealed);
+    },
+    async write(name, plain, now) {
+      const content = { sealed: sealer.seal(placeOf(accountId, name), plain), updatedAt: now };
+      const row = { accountId, name, ...content };
+      await (rows.has(name)
+        ? db.updateTable('keygait_secrets').set(content).where('accountId', '=', accountId).where('name', '=', name)
+        : db.insertInto('keygait_secrets').values(row)
+      ).execute();
+      rows.set(name, row);
+    },
+    async remove(names) {
+      const present = names.filter((name) => rows.delete(name));
+      if (present.length === 0) return;
+      await db.deleteFrom('keygait_secrets').where('accountId', '=', accountId).where('name', 'in', present).execute();
+    },
+  };
+}
+
+/** The oldest `limit` values of one name, across accounts. */
+export function oldestSecrets(db: Db, name: string, limit: number): Promise<Secret[]> {
+  return db
+    .selectFrom('keygait_secrets')
+    .selectAll()
+    .where('name', '=', name)
+    .orderBy('updatedAt')
+    .limit(limit)
+    .execute();
+}
+
+/** How many accounts have a value of this name, counting no further than `limit`. */
+export async function countSecrets(db: Db, name: string, limit: number): Promise<number> {
+  const some = db.selectFrom('keygait_secrets').select('name').where('name', '=', name).limit(limit);
+  const { count } = await db
+    .selectFrom(some.as('some'))
+    .select((eb) => eb.fn.countAll<number>().as('count'))
+    .executeTakeFirstOrThrow();
+  return count;
+}

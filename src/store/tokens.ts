@@ -1,0 +1,48 @@
+import { hash as hashOnce, randomBytes } from 'node:crypto';
+import type { Db, Token } from './tables.js';
+
+export const randomId = (): string => randomBytes(24).toString('base64url');
+
+/** For random values only, which are too long to guess from a fast hash. */
+export const digest = (value: string): string => hashOnce('sha256', value, 'base64url');
+
+/** Gives the token itself; only its hash is kept. */
+export async function issueToken(db: Db, token: Omit<Token, 'hash'>): Promise<string> {
+  const value = randomId();
+  await db
+    .insertInto('keygait_tokens')
+    .values({ ...token, hash: digest(value) })
+    .execute();
+  return value;
+}
+
+export function findToken(db: Db, kinds: Token['kind'][], hash: string, now: number): Promise<Token | undefined> {
+  return db
+    .selectFrom('keygait_tokens')
+    .selectAll()
+    .where('hash', '=', hash)
+    .where('kind', 'in', kinds)
+    .where('expiresAt', '>', now)
+    .executeTakeFirst();
+}
+
+/** True for exactly one of any number of callers. */
+export async function spendToken(db: Db, token: Pick<Token, 'hash'>): Promise<boolean> {
+  const { numDeletedRows } = await db.deleteFrom('keygait_tokens').where('hash', '=', token.hash).executeTakeFirst();
+  return numDeletedRows === 1n;
+}
+
+export function listTokens(db: Db, kind: Token['kind'], accountId: string, now: number): Promise<Token[]> {
+  return db
+    .selectFrom('keygait_tokens')
+    .selectAll()
+    .where('accountId', '=', accountId)
+    .where('kind', '=', kind)
+    .where('expiresAt', '>', now)
+    .orderBy('expiresAt', 'desc')
+    .execute();
+}
+
+export async function moveToken(db: Db, token: Token, epoch: number): Promise<void> {
+  await db.updateTable('keygait_tokens').set({ epoch }).where('hash', '=', token.hash).execute();
+}
