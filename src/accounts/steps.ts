@@ -1,9 +1,17 @@
-import type { Device } from '../rhythm/index.js';
+import type { Device, Sample } from '../rhythm/index.js';
+import type { Outcome } from '../store/tables.js';
 
 /** What a template is of: the password, or the site's shared phrase. */
 export type Text = 'password' | 'phrase';
 export type Factor = Text | 'authenticator';
 export type CodeKind = 'authenticator' | 'recovery' | 'mail';
+
+/** What someone typed. Without a sample, it was pasted or filled in. */
+export interface Entry {
+  text: string;
+  sample?: Sample | undefined;
+  device?: Device | undefined;
+}
 
 export interface User {
   id: string;
@@ -63,6 +71,8 @@ export interface DoneStep extends Mailed {
   /** Factors that the account lacks on `device`, and that `/enrol/start` adds without another code. */
   offers?: Factor[];
   device?: Device;
+  /** On the reply that stores a template: its best fitness in each generation. */
+  fitness?: number[];
   /** Where the app should go next. */
   returnTo?: string;
 }
@@ -73,9 +83,6 @@ export interface LoginStep extends Mailed {
 }
 
 export type Step = EnrolStep | VerifyStep | DoneStep | LoginStep;
-
-/** `open` is a sign-in that had the right password and was not completed. */
-export type Outcome = 'open' | 'match' | 'code' | 'remembered' | 'enrolled' | 'monitored' | 'admitted';
 
 export interface SignInRecord {
   /** Milliseconds since 1970; unique within the account. */

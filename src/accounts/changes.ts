@@ -1,0 +1,201 @@
+import { KeygaitError } from '../errors.js';
+import type { Device } from '../rhythm/index.js';
+import { deleteAccount } from '../store/accounts.js';
+import type { Account } from '../store/tables.js';
+import { confirmation, replaceAddress } from './addresses.js';
+import { changeCodes, hasAuthenticator, issueRecoveryCodes, renewRecoveryCodes, spendCode } from './codes.js';
+import { beginEnrolment, finish, hasFactor } from './conclude.js';
+import type { Advance, Core, Visitor } from './core.js';
+import { factorsFor } from './describe.js';
+import { dropRhythm, eraseRhythm } from './factors.js';
+import { leave, raiseEpoch, withLogin } from './logins.js';
+import { notify, send } from './mail.js';
+import { userOf } from './names.js';
+import { checkPassword, requireStrong } from './passwords.js';
+import { PENDING_MS } from './pending.js';
+import { modeOf } from './sign-in.js';
+import type { Factor, Step } from './steps.js';
+import { DEVICES, listTemplates, removeTemplates } from './templates.js';
+import { enforce } from './throttles.js';
+import { clearTries } from './tries.js';
+import { advancing, type Work } from './work.js';
+
+/** Every change takes both. Rhythm is not enough: one false accept must not become a takeover. */
+export interface Authority {
+  password?: string | undefined;
+  code: string;
+  device?: Device | undefined;
+}
+
+type Change = (work: Work) => Promise<Step>;
+
+/**
+ * Checks the password, then the code, then makes the change that `plan` gave, all or nothing. `plan` runs before the
+ * code is spent and outside the transaction: refusals and hashing belong there.
+ */
+async function authorise(
+  core: Core,
+  visitor: Visitor,
+  { password, code }: Authority,
+  plan: (account: Account) => Promise<Change>,
+): Promise<Advance> {
+  const { account, at } = await withLogin(core, visitor, async (work, { at }) => ({ account: work.account, at }));
+  // Where the app checks the password itself, a sign-in of the last few minutes stands for it.
+  if (!account.passwordHash && core.settings.now() - at > PENDING_MS) {
+    throw new KeygaitError('forbidden', 'Sign out and in again, then make this change within 10 minutes.');
+  }
+  const proof = account.passwordHash
+    ? await checkPassword(core, account.usernameKey, account, password ?? '', visitor)
+    : undefined;
+  if (proof) await withLogin(core, visitor, proof.confirm);
+  const change = await plan(account);
+  const spendAndChange = async (work: Work): Promise<Step> => {
+    if (work.account.epoch !== account.epoch) throw new KeygaitError('not_signed_in', 'Sign in again.');
+    await spendCode(work, code);
+    return change(work);
+  };
+  return withLogin(core, visitor, advancing(spendAndChange));
+}
+
+/** Goes on to enrol `factor`, if one is given. New recovery codes come first, so that they cannot be missed. */
+async function thenEnrol(
+  work: Work,
+  factor: Factor | undefined,
+  device: Device = 'keyboard',
+  passwordHash = work.account.passwordHash,
+): Promise<Step> {
+  const recoveryCodes = await renewRecoveryCodes(work);
+  if (factor && !recoveryCodes) return beginEnrolment(work, { passwordHash, device, factor, notes: {} });
+  const offers = factorsFor(work.core.settings, device, passwordHash).filter(
+    (each) => factor && (each === factor || each === 'authenticator'),
+  );
+  return finish(work, { passwordHash, device, offers, notes: { recoveryCodes } });
+}
+
+function requireOwnPassword(account: Account): void {
+  if (!account.passwordHash)
+    throw new KeygaitError('forbidden', "This account's password and address are changed in the app.");
+}
+
+/** A new password has no template, and voids every other session. */
+export async function replacePassword(work: Work, passwordHash: string | null): Promise<void> {
+  Object.assign(work.account, { passwordHash, newEmail: null });
+  await dropRhythm(work, ['password']);
+  await raiseEpoch(work);
+  work.emit('passwordChanged', {});
+  notify(work, 'password_changed');
+}
+
+export function changePassword(
+  core: Core,
+  visitor: Visitor,
+  request: Authority & { newPassword: string },
+): Promise<Advance> {
+  return authorise(core, visitor, request, async (account) => {
+    requireOwnPassword(account);
+    await requireStrong(core, request.newPassword, account);
+    const passwordHash = await core.hashing.run((slot) => slot.hash(request.newPassword));
+    const enforced = (await modeOf(core, userOf(account))) === 'enforce';
+    return async (work) => {
+      const wasTimed = listTemplates(work).some(({ text }) => text === 'password');
+      await replacePassword(work, passwordHash);
+      return thenEnrol(work, wasTimed && enforced ? 'password' : undefined, request.device);
+    };
+  });
+}
+
+/** Where mail is set up, the old address stays in use until the new one is confirmed. */
+export async function changeEmail(
+  core: Core,
+  visitor: Visitor,
+  request: Authority & { email: string },
+): Promise<Advance> {
+  const { email } = request;
+  let changed: Account | undefined;
+  const advance = await authorise(core, visitor, request, async (account) => {
+    requireOwnPassword(account);
+    await enforce(core, 'mailsPerAccount', `confirm\n${account.id}`);
+    return async (work) => {
+      notify(work, 'email_changed');
+      if (core.settings.sendMail) work.account.newEmail = email;
+      else await replaceAddress(work, email, false);
+      await raiseEpoch(work);
+      changed = work.account;
+      return thenEnrol(work, undefined);
+    };
+  });
+  if (core.settings.sendMail) advance.step.mail = await send(core, await confirmation(core, changed!, email));
+  return advance;
+}
+
+/** Also redoes a factor: the old one works until the new one is complete. */
+export function addFactor(core: Core, visitor: Visitor, request: Authority & { factor: Factor }): Promise<Advance> {
+  const { factor, password, device = 'keyboard' } = request;
+  return authorise(core, visitor, request, async (account) => {
+    const passwordHash =
+      account.passwordHash ?? (password ? await core.hashing.run((slot) => slot.hash(password)) : null);
+    if (!factorsFor(core.settings, device, passwordHash).includes(factor)) {
+      throw new KeygaitError('invalid_request', 'That factor needs your password, typed on a keyboard.');
+    }
+    return (work) => thenEnrol(work, factor, device, passwordHash);
+  });
+}
+
+/** Someone who removes their last factor is taken straight to another, or each sign-in would cost a recovery code. */
+async function afterRemoval(work: Work, device: Device | undefined, instead: Factor): Promise<Step> {
+  await raiseEpoch(work);
+  notify(work, 'factor_removed');
+  return thenEnrol(work, hasFactor(work) ? undefined : instead, device);
+}
+
+export function removeFactor(core: Core, visitor: Visitor, request: Authority & { factor: Factor }): Promise<Advance> {
+  const { factor, device } = request;
+  return authorise(core, visitor, request, async () => async (work) => {
+    const devices = device ? [device] : DEVICES;
+    const present =
+      factor === 'authenticator'
+        ? hasAuthenticator(work)
+        : listTemplates(work).some((template) => template.text === factor && devices.includes(template.device));
+    if (!present) throw new KeygaitError('not_found', 'This account has no such factor.');
+    if (factor === 'authenticator') {
+      await changeCodes(work, { authenticator: undefined });
+      work.emit('factorRemoved', { factor });
+    } else {
+      await removeTemplates(work, [factor], devices);
+      await clearTries(work);
+    }
+    return afterRemoval(work, device, factor === 'authenticator' ? 'password' : 'authenticator');
+  });
+}
+
+export function deleteRhythm(core: Core, visitor: Visitor, request: Authority): Promise<Advance> {
+  return authorise(core, visitor, request, async () => async (work) => {
+    await eraseRhythm(work);
+    return afterRemoval(work, request.device, 'authenticator');
+  });
+}
+
+export function replaceRecoveryCodes(core: Core, visitor: Visitor, request: Authority): Promise<Advance> {
+  return authorise(core, visitor, request, async () => async (work) => {
+    const recoveryCodes = await issueRecoveryCodes(work);
+    await raiseEpoch(work);
+    return finish(work, { notes: { recoveryCodes } });
+  });
+}
+
+export async function removeAccount(work: Work): Promise<void> {
+  await leave(work);
+  await deleteAccount(work.db, work.account.id);
+  work.emit('accountDeleted', {});
+}
+
+export function deleteOwnAccount(core: Core, visitor: Visitor, request: Authority): Promise<Advance> {
+  return authorise(core, visitor, request, async (account) => {
+    // The app's user would live on, and their password alone would then enrol a new record.
+    if (!account.passwordHash) throw new KeygaitError('forbidden', 'This account is deleted in the app.');
+    return async (work) => {
+      await removeAccount(work);
+      return { next: 'login' };
+    };
+  });
+}

@@ -1,0 +1,108 @@
+import { randomInt } from 'node:crypto';
+import { KeygaitError } from '../errors.js';
+import { digest } from '../store/tokens.js';
+import { stepOfCode } from './authenticator.js';
+import { HOUR_MS, MINUTE_MS } from './core.js';
+import { canMail } from './mail.js';
+import type { CodeKind } from './steps.js';
+import { isFamiliar, tooManyRequests } from './throttles.js';
+import { readRecord, type Work, writeRecord } from './work.js';
+
+const RECOVERY_CODES = 10;
+const RENEW_AT = 2;
+/** Crockford's base 32, which has no look-alikes. 16 characters are 80 bits. */
+const ALPHABET = '0123456789abcdefghjkmnpqrstvwxyz';
+const MAILED_CODE_MS = 10 * MINUTE_MS;
+
+const FREE_TRIES = 5;
+const FIRST_DELAY_MS = 30_000;
+const LONGEST_DELAY_MS = 24 * HOUR_MS;
+
+/** Tries from places that the owner has signed in from are counted apart, so that a stranger cannot use them up. */
+type Lane = 'familiar' | 'strange';
+
+interface Codes {
+  /** Hashes of the unused recovery codes. */
+  recovery: string[];
+  authenticator?: { secret: string; lastStep: number } | undefined;
+  mailed?: { hash: string; epoch: number; expiresAt: number } | undefined;
+  failures: Partial<Record<Lane, { count: number; notBefore: number }>>;
+}
+
+const readCodes = (work: Work): Codes => readRecord<Codes>(work, 'codes') ?? { recovery: [], failures: {} };
+
+export const changeCodes = (work: Work, changes: Partial<Codes>): Promise<void> =>
+  writeRecord(work, 'codes', { ...readCodes(work), ...changes });
+
+export const hasAuthenticator = (work: Work): boolean => readCodes(work).authenticator !== undefined;
+export const recoveryCodesLeft = (work: Work): number => readCodes(work).recovery.length;
+
+/** Forgives case, spacing and the letters that are mistaken for 0 and 1. */
+export function tidyCode(code: string): string {
+  return code
+    .normalize('NFKC')
+    .toLowerCase()
+    .replace(/[^a-z0-9]/g, '')
+    .replaceAll('o', '0')
+    .replace(/[il]/g, '1');
+}
+
+const hashOf = (work: Work, code: string): string => digest(`${work.account.id}\n${tidyCode(code)}`);
+
+export function codeKinds(work: Work): CodeKind[] {
+  const { authenticator, recovery } = readCodes(work);
+  const has: Record<CodeKind, unknown> = { authenticator, mail: canMail(work), recovery: recovery.length };
+  return (Object.keys(has) as CodeKind[]).filter((kind) => has[kind]);
+}
+
+/** Replaces the set. The codes themselves are given once, here. */
+export async function issueRecoveryCodes(work: Work): Promise<string[]> {
+  const group = (): string => Array.from({ length: 4 }, () => ALPHABET[randomInt(ALPHABET.length)]).join('');
+  const codes = Array.from({ length: RECOVERY_CODES }, () => Array.from({ length: 4 }, group).join('-'));
+  await changeCodes(work, { recovery: codes.map((code) => hashOf(work, code)) });
+  return codes;
+}
+
+export async function renewRecoveryCodes(work: Work): Promise<string[] | undefined> {
+  return recoveryCodesLeft(work) <= RENEW_AT ? issueRecoveryCodes(work) : undefined;
+}
+
+/** Replaces any earlier mailed code. */
+export async function issueMailedCode(work: Work): Promise<string> {
+  const code = String(randomInt(1e8)).padStart(8, '0');
+  const mailed = { hash: hashOf(work, code), epoch: work.account.epoch, expiresAt: work.now + MAILED_CODE_MS };
+  await changeCodes(work, { mailed });
+  return code;
+}
+
+/** What using up `code` changes, or `undefined` if it is not a code of this account's. */
+function redeem(work: Work, code: string, allowMailed: boolean): Partial<Codes> | undefined {
+  const { recovery, authenticator, mailed } = readCodes(work);
+  const hash = hashOf(work, code);
+  if (recovery.includes(hash)) return { recovery: recovery.filter((other) => other !== hash) };
+  if (allowMailed && mailed?.hash === hash && mailed.epoch === work.account.epoch && mailed.expiresAt > work.now) {
+    return { mailed: undefined };
+  }
+  const step = authenticator && stepOfCode(authenticator.secret, tidyCode(code), work.now);
+  return step && step > authenticator.lastStep ? { authenticator: { ...authenticator, lastStep: step } } : undefined;
+}
+
+export const wrongCode = (): KeygaitError =>
+  new KeygaitError('invalid_code', 'That code is not right, or has been used already.');
+
+/** Uses up a code, or counts the failure and refuses. It must come before any other change of the work. */
+export async function spendCode(work: Work, code: string, { allowMailed = true } = {}): Promise<void> {
+  const lane: Lane = (await isFamiliar(work)) ? 'familiar' : 'strange';
+  const { failures } = readCodes(work);
+  const { count, notBefore } = failures[lane] ?? { count: 0, notBefore: 0 };
+  if (work.now < notBefore) throw tooManyRequests(notBefore - work.now);
+
+  const redeemed = redeem(work, code, allowMailed);
+  // Only this lane is cleared: the owner's sign-ins must not hand a guesser elsewhere fresh tries.
+  if (redeemed) return changeCodes(work, { ...redeemed, failures: { ...failures, [lane]: undefined } });
+
+  const delay = count + 1 < FREE_TRIES ? 0 : Math.min(LONGEST_DELAY_MS, FIRST_DELAY_MS * 2 ** (count + 1 - FREE_TRIES));
+  await changeCodes(work, { failures: { ...failures, [lane]: { count: count + 1, notBefore: work.now + delay } } });
+  work.emit('signInFailed', { at: 'code', address: work.visitor.address });
+  work.refuse(wrongCode());
+}

@@ -1,0 +1,95 @@
+import { KeygaitError } from '../errors.js';
+import { DAY_MS } from '../store/attempts.js';
+import { deleteLogin, findLogin, insertLogin, touchLogin } from '../store/logins.js';
+import { deletePending } from '../store/pending.js';
+import type { Token } from '../store/tables.js';
+import { digest, findToken, issueToken, moveToken, randomId } from '../store/tokens.js';
+import { type Advance, type Core, MINUTE_MS, type Visitor } from './core.js';
+import { userOf } from './names.js';
+import type { User } from './steps.js';
+import { type Work, withAccount } from './work.js';
+
+export const REMEMBER_MS: number = 30 * DAY_MS;
+
+export interface Identity {
+  user: User;
+  /** When the sign-in began. */
+  at: number;
+  epoch: number;
+  /** Whether the app, not keygait, checks this user's password. */
+  external: boolean;
+}
+
+export const notSignedIn = (): KeygaitError => new KeygaitError('not_signed_in', 'Sign in first.');
+
+/** Who a login is, while it is neither revoked, idle nor too old. */
+export async function identify({ store, settings }: Core, loginId: string | undefined): Promise<Identity | undefined> {
+  const login = loginId ? await findLogin(store.reader, loginId) : undefined;
+  if (!login || login.disabled) return undefined;
+  const now = settings.now();
+  const idleMs = 1000 * settings.session.idleSeconds;
+  if (now - login.seenAt >= idleMs || now - login.at >= 1000 * settings.session.absoluteSeconds) return undefined;
+  if (now - login.seenAt > Math.min(MINUTE_MS, idleMs / 10)) await touchLogin(store.db, loginId!, now);
+  const user = userOf({ ...login, id: login.accountId });
+  return { user, at: login.at, epoch: login.epoch, external: login.source === 'app' };
+}
+
+/** Work on the visitor's own account, refused if their login ended while they waited for the lock. */
+export async function withLogin<T>(
+  core: Core,
+  visitor: Visitor,
+  change: (work: Work, identity: Identity) => Promise<T>,
+): Promise<T> {
+  const identity = await identify(core, visitor.loginId);
+  if (!identity) throw notSignedIn();
+  const guarded = async (work: Work): Promise<T> => {
+    if (work.account.epoch !== identity.epoch) throw notSignedIn();
+    return change(work, identity);
+  };
+  return withAccount(core, identity.user.id, visitor, guarded, notSignedIn);
+}
+
+export async function startLogin({ db, account, visitor, now }: Work, at: number): Promise<void> {
+  if (visitor.loginId) await deleteLogin(db, visitor.loginId);
+  visitor.loginId = randomId();
+  await insertLogin(db, { id: visitor.loginId, accountId: account.id, epoch: account.epoch, at, seenAt: now });
+}
+
+/** Ends the visitor's login and whatever they had under way. */
+export async function leave({ db, visitor }: Pick<Work, 'db' | 'visitor'>): Promise<void> {
+  if (visitor.loginId) await deleteLogin(db, visitor.loginId);
+  if (visitor.pendingId) await deletePending(db, 'id', visitor.pendingId);
+  visitor.loginId = undefined;
+  visitor.pendingId = undefined;
+}
+
+export async function signOut(core: Core, before: Visitor): Promise<Advance> {
+  const identity = await identify(core, before.loginId);
+  const visitor = { ...before };
+  await leave({ db: core.store.db, visitor });
+  if (identity) core.emit('signOut', { user: identity.user });
+  return { step: { next: 'login' }, visitor };
+}
+
+export async function rememberBrowser({ db, account, visitor, now }: Work): Promise<void> {
+  const token = { accountId: account.id, epoch: account.epoch, data: visitor.agent, expiresAt: now + REMEMBER_MS };
+  visitor.browserToken = await issueToken(db, { kind: 'browser', ...token });
+}
+
+export async function rememberedBrowser({ db, account, visitor, now }: Work): Promise<Token | undefined> {
+  const token = visitor.browserToken ? await findToken(db, ['browser'], digest(visitor.browserToken), now) : undefined;
+  return token?.accountId === account.id && token.epoch === account.epoch ? token : undefined;
+}
+
+/** Voids every login, unfinished step, remembered browser and link of the account's, but for the visitor's own. */
+export async function raiseEpoch(work: Work): Promise<void> {
+  const { db, account, visitor } = work;
+  const login = visitor.loginId ? await findLogin(db, visitor.loginId) : undefined;
+  const browser = await rememberedBrowser(work);
+  account.epoch += 1;
+  await deletePending(db, 'accountId', account.id);
+  visitor.pendingId = undefined;
+  // A new login rather than the old one moved: a stolen copy of this session's cookie ends too.
+  if (login?.accountId === account.id) await startLogin(work, login.at);
+  if (browser) await moveToken(db, browser, account.epoch);
+}

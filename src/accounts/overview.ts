@@ -1,0 +1,93 @@
+import { KeygaitError } from '../errors.js';
+import { recentAttempts } from '../store/attempts.js';
+import type { Token } from '../store/tables.js';
+import { listTokens, spendToken } from '../store/tokens.js';
+import { codeKinds, hasAuthenticator, recoveryCodesLeft } from './codes.js';
+import { finish } from './conclude.js';
+import type { Advance, Core, Visitor } from './core.js';
+import { disown, unlearn } from './factors.js';
+import { type Identity, leave, raiseEpoch, withLogin } from './logins.js';
+import { userOf } from './names.js';
+import type { Overview } from './steps.js';
+import { listTemplates } from './templates.js';
+import { advancing, type Work } from './work.js';
+
+const SIGN_INS_SHOWN = 20;
+const SIGN_INS_EXPORTED = 10_000;
+
+async function browsersOf({ db, account, now }: Work): Promise<Token[]> {
+  return (await listTokens(db, 'browser', account.id, now)).filter(({ epoch }) => epoch === account.epoch);
+}
+
+async function describeAccount(work: Work, identity: Identity, signIns: number): Promise<Overview> {
+  const { account, core } = work;
+  return {
+    user: userOf(account),
+    emailVerified: account.emailVerified === 1,
+    newEmail: account.newEmail,
+    ownsPassword: account.passwordHash !== null,
+    canMail: core.settings.sendMail !== undefined,
+    touch: core.settings.rhythm.touch,
+    consentedAt: account.consentedAt,
+    templates: listTemplates(work),
+    authenticator: hasAuthenticator(work),
+    recoveryCodesLeft: recoveryCodesLeft(work),
+    codes: codeKinds(work),
+    browsers: (await browsersOf(work)).map(({ hash, data, expiresAt }) => ({ id: hash, agent: data, expiresAt })),
+    signIns: (await recentAttempts(work.db, account.id, signIns)).map(
+      ({ at, outcome, device, address, agent, label }) => ({
+        at,
+        outcome,
+        device,
+        address,
+        agent,
+        current: at === identity.at,
+        disowned: label === 'impostor',
+      }),
+    ),
+  };
+}
+
+export function overview(core: Core, visitor: Visitor): Promise<Overview> {
+  return withLogin(core, visitor, (work, identity) => describeAccount(work, identity, SIGN_INS_SHOWN));
+}
+
+/** Timings and scores stay out: with them, one stolen session could forge the owner's rhythm for good. */
+export function exportAccount(core: Core, visitor: Visitor): Promise<Overview & { createdAt: number }> {
+  return withLogin(core, visitor, async (work, identity) => ({
+    createdAt: work.account.createdAt,
+    ...(await describeAccount(work, identity, SIGN_INS_EXPORTED)),
+  }));
+}
+
+export function notMe(core: Core, visitor: Visitor, at: number): Promise<Advance> {
+  return withLogin(core, visitor, (work, identity) =>
+    advancing(async () => {
+      if (at === identity.at) throw new KeygaitError('invalid_request', 'That is the sign-in that you are using now.');
+      const attempt = await disown(work, at);
+      if (!attempt) throw new KeygaitError('not_found', 'This account has no such sign-in.');
+      // The accuser's entries go too, so that an intruder cannot strip the owner's and leave their own.
+      if (attempt.outcome !== 'open') await unlearn(work, identity.at);
+      return finish(work);
+    })(work),
+  );
+}
+
+export function forgetBrowser(core: Core, visitor: Visitor, id: string): Promise<void> {
+  return withLogin(core, visitor, async (work) => {
+    const browser = (await browsersOf(work)).find(({ hash }) => hash === id);
+    if (!browser) throw new KeygaitError('not_found', 'This account remembers no such browser.');
+    await spendToken(work.db, browser);
+  });
+}
+
+export function signOutEverywhere(core: Core, visitor: Visitor): Promise<Advance> {
+  const endAll = async (work: Work): Promise<{ next: 'login' }> => {
+    await leave(work);
+    work.visitor.browserToken = undefined;
+    await raiseEpoch(work);
+    work.emit('signOut', {});
+    return { next: 'login' };
+  };
+  return withLogin(core, visitor, advancing(endAll));
+}

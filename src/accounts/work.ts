@@ -1,0 +1,104 @@
+import { KeygaitError } from '../errors.js';
+import { lockAccount, updateAccount } from '../store/accounts.js';
+import { loadSecrets, type Secrets } from '../store/secrets.js';
+import type { Account, Db } from '../store/tables.js';
+import type { Advance, Core, Visitor } from './core.js';
+import type { Events } from './events.js';
+import { userOf } from './names.js';
+
+type AccountEvent = Exclude<keyof Events, 'error'>;
+
+/** One transaction that holds one account. Every decision about an account is made inside one. */
+export interface Work {
+  core: Core;
+  db: Db;
+  now: number;
+  /** Changes to it are stored when the work ends. */
+  account: Account;
+  secrets: Secrets;
+  /** Changes to it reach the session and the cookies. */
+  visitor: Visitor;
+  /** Runs after the commit, without holding up the reply. */
+  after(effect: () => unknown): void;
+  /** Runs after the commit. The reply waits for it, and is its error if it fails. */
+  beforeReply(effect: () => Promise<void>): void;
+  emit<E extends AccountEvent>(event: E, details: Omit<Events[E], 'user'>): void;
+  /** Throws, but keeps what has been written so far: a failed try must still count. */
+  refuse(error: KeygaitError): never;
+}
+
+/** For changes that come from code or from an admin. */
+export const NOBODY: Visitor = { address: '', agent: '' };
+
+export const noAccount = (): KeygaitError => new KeygaitError('not_found', 'There is no such account.');
+
+/** Runs `change` in the transaction `db`, and gives what is to be done once that has committed. */
+export async function workOn<T>(
+  core: Core,
+  db: Db,
+  account: Account,
+  visitor: Visitor,
+  change: (work: Work) => Promise<T>,
+): Promise<() => Promise<T>> {
+  const awaited: (() => Promise<void>)[] = [];
+  const effects: (() => unknown)[] = [];
+  let refusal: KeygaitError | undefined;
+  const work: Work = {
+    core,
+    db,
+    now: core.settings.now(),
+    account: { ...account },
+    secrets: await loadSecrets(db, core.store.sealer, account.id),
+    visitor: { ...visitor },
+    after: (effect) => void effects.push(effect),
+    beforeReply: (effect) => void awaited.push(effect),
+    emit: (event, details) => work.after(() => core.emit(event, { user: userOf(work.account), ...details } as never)),
+    refuse(error) {
+      refusal = error;
+      throw error;
+    },
+  };
+
+  const result = await change(work).catch((error) => {
+    if (!refusal || error !== refusal) throw error;
+  });
+  const changes = Object.entries(work.account).filter(([field, value]) => account[field as keyof Account] !== value);
+  if (changes.length) await updateAccount(db, account.id, Object.fromEntries(changes));
+
+  return async () => {
+    for (const effect of effects) new Promise((done) => done(effect())).catch((error) => core.emit('error', error));
+    for (const effect of awaited) await effect();
+    if (refusal) throw refusal;
+    return result as T;
+  };
+}
+
+export async function withAccount<T>(
+  core: Core,
+  id: string,
+  visitor: Visitor,
+  change: (work: Work) => Promise<T>,
+  missing: () => KeygaitError = noAccount,
+): Promise<T> {
+  const conclude = await core.store.db.transaction().execute(async (tx) => {
+    const account = await lockAccount(tx, core.store.engine, id);
+    if (!account) throw missing();
+    return workOn(core, tx, account, visitor, change);
+  });
+  return conclude();
+}
+
+/** Adds the visitor, as the work leaves them, to the step that `change` gives. */
+export function advancing<S>(change: (work: Work) => Promise<S>): (work: Work) => Promise<Advance<S>> {
+  return async (work) => ({ step: await change(work), visitor: work.visitor });
+}
+
+/** A sealed JSON value of the account's. */
+export function readRecord<T>(work: Work, name: string): T | undefined {
+  const plain = work.secrets.read(name);
+  return plain && JSON.parse(plain.toString());
+}
+
+export function writeRecord(work: Work, name: string, value: unknown): Promise<void> {
+  return work.secrets.write(name, Buffer.from(JSON.stringify(value)), work.now);
+}
