@@ -1,0 +1,64 @@
+import { randomBytes } from 'node:crypto';
+import { once } from 'node:events';
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { createServer } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { join } from 'node:path';
+import { Command, InvalidArgumentError } from 'commander';
+import type { Mail } from '../accounts/mail.js';
+
+interface DemoOptions {
+  port: number;
+  data: string;
+}
+
+function parsePort(text: string): number {
+  if (!/^\d+$/.test(text) || Number(text) > 65_535) throw new InvalidArgumentError('Give a number from 0 to 65535.');
+  return Number(text);
+}
+
+function keptSecret(folder: string): string {
+  const file = join(folder, 'secret');
+  mkdirSync(folder, { recursive: true, mode: 0o700 });
+  if (!existsSync(file)) writeFileSync(file, randomBytes(32).toString('base64url'), { mode: 0o600, flag: 'wx' });
+  return readFileSync(file, 'utf8').trim();
+}
+
+function printMail({ to, subject, text }: Mail): void {
+  console.log(`\nMail to ${to}: ${subject}\n${text}\n`);
+}
+
+async function serveDemo({ port, data }: DemoOptions): Promise<void> {
+  const [{ default: express }, { sendPage }, { createSite }, { assemble }, { resolveOptions }] = await Promise.all([
+    import('express'),
+    import('../http/pages.js'),
+    import('../http/site.js'),
+    import('../keygait.js'),
+    import('../options.js'),
+  ]);
+  const secret = keptSecret(data);
+  const app = express();
+  const server = createServer(app).listen(port, '127.0.0.1');
+  await once(server, 'listening');
+  server.unref();
+
+  const origin = `http://localhost:${(server.address() as AddressInfo).port}`;
+  const database = join(data, 'keygait.sqlite');
+  const site = createSite(resolveOptions({ secret, database, origin, siteName: 'keygait demo', sendMail: printMail }));
+  const auth = assemble(site);
+  app.use(auth);
+  app.get('/', (req, res, next) => sendPage(site, req, res, 'demo').catch(next));
+  app.get('/account', auth.required, (req, res) => res.json(req.user));
+  await auth.ready;
+  server.ref();
+
+  console.log(`The keygait demo is at ${origin}\nIts data is in ${data}, and its mail is printed here.`);
+  console.log(`To make an admin account, open ${await auth.accounts.invite({ roles: ['admin'] })}`);
+  for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => auth.close().finally(() => process.exit()));
+}
+
+export const command: Command = new Command('demo')
+  .description('serve a small app on this machine, to try sign-up and sign-in')
+  .option('--port <number>', 'the port to listen on; 0 picks a free one', parsePort, Number(process.env.PORT ?? 3000))
+  .option('--data <folder>', 'where the demo keeps its database and its secret', '.keygait')
+  .action(serveDemo);

@@ -1,0 +1,122 @@
+import type { Request, Response } from 'express';
+import passport from 'passport';
+import type { Core, Visitor } from '../accounts/core.js';
+import { type Identity, identify, signOut } from '../accounts/logins.js';
+import { contentsOf, passportUserOf, recordOf, renewSession, saveSession, updateRecord } from './session.js';
+import type { Site } from './site.js';
+import { updateCookies, visitorOf } from './visitor.js';
+
+/** Kept apart from `req.user`, which any other middleware may set. */
+const identities = new WeakMap<Request, Identity>();
+
+export const identityOf = (req: Request): Identity | undefined => identities.get(req);
+
+const ownPassport = new passport.Passport().initialize({ compat: false });
+
+/** `initialize` points `req.login` at its own instance, so it runs only where the app's has not. */
+function addPassport({ options }: Site, req: Request, res: Response): void {
+  if (!req.login) (options.passport?.initialize() ?? ownPassport)(req, res, () => {});
+}
+
+/** Makes `req.logout()` revoke the login, so that a request in flight cannot save it back. */
+function hookLogout(core: Core, req: Request): void {
+  const passportLogout = req.logout.bind(req);
+  type Done = (error: unknown) => void;
+  const logout = (options: passport.LogOutOptions | Done, callback?: Done): void => {
+    const done =
+      typeof options === 'function'
+        ? options
+        : (callback ?? ((error): void => void (error && core.emit('error', error as Error))));
+    signOut(core, visitorOf(req))
+      .then(() => {
+        identities.delete(req);
+        delete contentsOf(req).keygait;
+        passportLogout(typeof options === 'object' ? options : {}, done);
+      })
+      .catch(done);
+  };
+  req.logout = logout;
+  req.logOut = logout;
+}
+
+/** False if `loadUser` does not know the user. */
+async function assume(site: Site, core: Core, req: Request, identity: Identity): Promise<boolean> {
+  const { loadUser } = site.options;
+  // Where the app's Passport holds the login, the user that it has loaded stands.
+  const appUser = passportUserOf(req) === undefined ? undefined : req.user;
+  const user = loadUser ? await loadUser(identity.user, req) : (appUser ?? structuredClone(identity.user));
+  if (!user) return false;
+  req.login(user as Express.User, { session: false }, () => {});
+  if (!identities.has(req)) hookLogout(core, req);
+  identities.set(req, identity);
+  return true;
+}
+
+async function forget(req: Request, appData: 'keep' | 'drop'): Promise<void> {
+  await renewSession(req, appData);
+  identities.delete(req);
+  req.user = undefined;
+}
+
+/** Finds who a request is from. A session whose login has ended loses everything, the app's own login included. */
+export async function recognise(site: Site, core: Core, req: Request, res: Response): Promise<void> {
+  addPassport(site, req, res);
+  const { loginId, passportUser } = recordOf(req);
+  if (!loginId) return;
+  if (passportUser !== passportUserOf(req)) {
+    // Another strategy has put someone else in this session; they did not pass the second factor.
+    delete contentsOf(req).keygait;
+    return;
+  }
+  const identity = await identify(core, loginId);
+  if (!identity || !(await assume(site, core, req, identity))) await forget(req, 'drop');
+}
+
+async function changeHands(site: Site, core: Core, req: Request, loginId: string | undefined): Promise<void> {
+  const [previous, identity] = [identityOf(req), await identify(core, loginId)];
+  await forget(req, previous && previous.user.id !== identity?.user.id ? 'drop' : 'keep');
+  if (!identity) return;
+  const { cookie, ...appData } = req.session;
+  try {
+    await site.options.secondFactor.onSignIn?.(req, identity.user);
+    // Passport's `req.login` starts an empty session.
+    Object.assign(req.session, { ...appData, ...req.session });
+    if (!(await assume(site, core, req, identity))) throw new Error('loadUser gave no user for a completed sign-in.');
+  } catch (error) {
+    await forget(req, 'drop');
+    throw error;
+  }
+}
+
+/** Stores what a step has made of the visitor. The session has a new id whenever it gains or loses any right. */
+export async function keepVisitor(
+  site: Site,
+  core: Core,
+  req: Request,
+  res: Response,
+  before: Visitor,
+  after: Visitor,
+): Promise<void> {
+  const { loginId, pendingId, claimHash } = after;
+  const { returnTo } = recordOf(req);
+  updateCookies(req, res, before, after);
+  if (loginId === before.loginId && pendingId === before.pendingId && claimHash === before.claimHash) return;
+  if (loginId !== before.loginId || !loginId) await changeHands(site, core, req, loginId);
+  if (!loginId && !pendingId && !claimHash) return;
+  updateRecord(req, { loginId, pendingId, claimHash, returnTo, passportUser: passportUserOf(req) });
+  await saveSession(req);
+}
+
+export async function hasRole({ options }: Site, req: Request, role: string): Promise<boolean> {
+  const user = identityOf(req)?.user;
+  if (!user) return false;
+  return role === 'admin' && options.isAdmin ? (await options.isAdmin(user, req)) === true : user.roles.includes(role);
+}
+
+/** Undoes a Passport login that the app made on the password alone, whatever becomes of the second factor. */
+export async function dropAppLogin(req: Request): Promise<void> {
+  if (passportUserOf(req) === recordOf(req).passportUser) return;
+  delete contentsOf(req).passport;
+  req.user = undefined;
+  await saveSession(req);
+}

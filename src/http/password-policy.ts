@@ -1,0 +1,117 @@
+import type { NextFunction, Request, RequestHandler, Response } from 'express';
+import { z } from 'zod';
+import { weakPassword } from '../accounts/passwords.js';
+import { KeygaitError } from '../errors.js';
+import { checkMeterOptions, loadMeter, type Meter, type MeterOptions, type Verdict } from '../meter/index.js';
+import { parseInput, readBody } from './body.js';
+import { asError, errorBody } from './failures.js';
+import { password } from './fields.js';
+import { assets } from './headers.js';
+import type { Messages } from './site.js';
+import { describeVerdict } from './strength.js';
+
+export interface PasswordPolicyOptions extends MeterOptions {
+  /** The body's field that holds the new password. Default: `password`. */
+  field?: string | undefined;
+  /** The body's fields that the password must not be made of. Default: `username`, `email` and `name`. */
+  contextFields?: string[] | undefined;
+  /** Answers in place of the 422, for example by showing the app's form again. `req.body` is intact. */
+  onRefusal?: ((req: Request, res: Response, verdict: Verdict) => unknown) | undefined;
+  messages?: Messages | undefined;
+}
+
+export interface PasswordPolicy extends RequestHandler {
+  /** Serves the live meter where it is mounted: `POST /strength`, and `meter.js` with its style sheet. */
+  widget: RequestHandler;
+  /** Rejects if the model cannot be loaded. Requests are then refused. */
+  ready: Promise<void>;
+}
+
+const ownOptions = z.object({
+  field: z.string().min(1).default('password'),
+  contextFields: z.array(z.string()).default(['username', 'email', 'name']),
+  onRefusal: z
+    .custom<PasswordPolicyOptions['onRefusal']>((value) => typeof value === 'function', 'give a function')
+    .optional(),
+  messages: z.record(z.string(), z.string()).default({}),
+});
+
+/**
+ * The meter alone, guarding the app's own route. It needs no database, secret or native module.
+ *
+ * @example
+ * app.post('/signup', passwordPolicy({ siteWords: ['Acme'] }), createUser);
+ */
+export function passwordPolicy(options: PasswordPolicyOptions = {}): PasswordPolicy {
+  const own = ownOptions.safeParse(options);
+  if (!own.success) {
+    const { path, message } = own.error.issues[0]!;
+    throw new KeygaitError('invalid_option', `passwordPolicy option "${path.join('.')}": ${message}`);
+  }
+  const { field, contextFields, onRefusal, messages } = own.data;
+  const meterOptions = checkMeterOptions(
+    Object.fromEntries(Object.entries(options).filter(([name]) => !Object.hasOwn(ownOptions.shape, name))),
+  );
+  const site = {
+    wording: (_req: unknown, key: string): string | undefined =>
+      Object.hasOwn(messages, key) ? messages[key] : undefined,
+  };
+
+  let loading: Promise<Meter> | undefined;
+  const meter = (): Promise<Meter> => {
+    loading ??= loadMeter(meterOptions).catch((error) => {
+      loading = undefined;
+      throw error;
+    });
+    return loading;
+  };
+
+  function rater(name: string): (req: Request, res: Response) => Promise<Verdict> {
+    const schema = z.looseObject({ [name]: password });
+    return async (req, res) => {
+      // A body that the app has parsed, a form with a file say, is the app's to limit.
+      const body = parseInput(schema, req.readableEnded && req.body ? req.body : await readBody(req, res));
+      const context = [...new Set([...contextFields, 'username', 'email'])]
+        .map((other) => body[other])
+        .filter((value) => typeof value === 'string');
+      return describeVerdict(
+        site,
+        req,
+        (await meter()).check(body[name] as string, { context: context.map((text) => text.slice(0, 512)) }),
+      );
+    };
+  }
+  const [rateForm, rateDraft] = [rater(field), rater('password')];
+
+  function fail(req: Request, res: Response, next: NextFunction, error: unknown): void {
+    if (!(error instanceof KeygaitError) || error.status >= 500) {
+      next(asError(error));
+      return;
+    }
+    const body = errorBody(site, req, error);
+    const lines = [body.message, ...(body.reasons ?? []).map(({ message, advice }) => `${message} ${advice}`)];
+    res.status(error.status);
+    if (req.accepts(['json', 'html']) === 'html') res.type('text').send(lines.join('\n'));
+    else res.json({ error: body });
+  }
+
+  const guard: RequestHandler = (req, res, next) => {
+    rateForm(req, res)
+      .then((verdict) => {
+        if (verdict.acceptable) return next();
+        if (!onRefusal) throw weakPassword(verdict);
+        return onRefusal(req, res.status(422), verdict);
+      })
+      .catch((error) => fail(req, res, next, error));
+  };
+  const widget: RequestHandler = (req, res, next) => {
+    if (req.method !== 'POST' || req.path !== '/strength') return assets(req, res, next);
+    rateDraft(req, res).then(
+      (verdict) => res.set('Cache-Control', 'no-store').json(verdict),
+      (error) => fail(req, res, next, error),
+    );
+  };
+  const ready = meter().then(() => {});
+  ready.catch(() => {});
+  return Object.assign(guard, { widget, ready });
+}

@@ -1,0 +1,112 @@
+import { z } from 'zod';
+import { confirmAddress } from '../../accounts/addresses.js';
+import { findLink } from '../../accounts/links.js';
+import { inspectLink, requestReset, resetPassword } from '../../accounts/reset.js';
+import { acknowledge, advanceTo, pageAddress } from '../answers.js';
+import { code, device, optional, password, token, username } from '../fields.js';
+import { type Route, route } from '../route.js';
+import { siteFacts } from './sign-up.js';
+
+const link = z.object({ token });
+
+/** Opening a link only shows a page. Mail scanners open links too, so it takes a POST to use one. */
+export const linkRoutes: Route[] = [
+  route({
+    method: 'GET',
+    path: '/forgot',
+    summary: 'The page that asks for a reset link',
+    reply: 'SiteFacts',
+    template: 'forgot',
+    ownPassword: true,
+    handle: async ({ core }) => ({ body: siteFacts(core) }),
+  }),
+  route({
+    method: 'POST',
+    path: '/forgot',
+    summary: 'Mail a reset link. `username` may be a name or an address; the reply is the same for any',
+    input: z.object({ username }),
+    reply: 'Ok',
+    status: 202,
+    ownPassword: true,
+    async handle(call) {
+      await requestReset(call.core, call.visitor, call.input.username);
+      return acknowledge(call, '/login', 'reset_sent');
+    },
+  }),
+  route({
+    method: 'GET',
+    path: '/reset',
+    summary: 'The page of a reset link',
+    input: link,
+    reply: 'ResetFacts',
+    template: 'reset',
+    async handle(call) {
+      const { core, site, input } = call;
+      const { token, account } = await inspectLink(core, ['reset', 'rescue'], input.token);
+      const body = { ...siteFacts(core), username: account.username, needsCode: token.kind === 'reset' };
+      // The app holds this user's password, so an admin's link resets the second factor alone.
+      const external = !account.passwordHash || site.options.secondFactor.signInUrl;
+      return { body, redirect: external ? pageAddress(call, `/claim?token=${input.token}`) : undefined };
+    },
+  }),
+  route({
+    method: 'POST',
+    path: '/reset',
+    summary: "Set a new password with a link, and with a code unless the link is an admin's",
+    input: link.extend({ password, code: optional(code), device }),
+    reply: 'Step',
+    ownPassword: true,
+    handle: async (call) =>
+      advanceTo(call, await resetPassword(call.core, call.visitor, call.input), 'password_changed'),
+  }),
+  route({
+    method: 'GET',
+    path: '/confirm',
+    summary: 'The page of a link that confirms an address',
+    input: link,
+    reply: 'Ok',
+    template: 'confirm',
+    async handle({ core, input }) {
+      await findLink(core, ['confirm'], input.token);
+      return { body: { ok: true } };
+    },
+  }),
+  route({
+    method: 'POST',
+    path: '/confirm',
+    summary: 'Confirm an address',
+    input: link,
+    reply: 'Ok',
+    async handle(call) {
+      await confirmAddress(call.core, call.input.token);
+      return acknowledge(call, call.visitor.loginId ? '/account' : '/login', 'email_confirmed');
+    },
+  }),
+  route({
+    method: 'GET',
+    path: '/claim',
+    summary: 'The page of a link that allows an enrolment',
+    input: link,
+    reply: 'Ok',
+    template: 'claim',
+    async handle({ core, input }) {
+      await inspectLink(core, ['claim', 'rescue'], input.token);
+      return { body: { ok: true } };
+    },
+  }),
+  route({
+    method: 'POST',
+    path: '/claim',
+    summary: "Let this session's next sign-in to the link's account enrol",
+    input: link,
+    reply: 'Step',
+    async handle(call) {
+      const { token } = await inspectLink(call.core, ['claim', 'rescue'], call.input.token);
+      return advanceTo(
+        call,
+        { step: { next: 'login' }, visitor: { ...call.visitor, claimHash: token.hash } },
+        'claim_ready',
+      );
+    },
+  }),
+];

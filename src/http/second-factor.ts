@@ -1,0 +1,95 @@
+import type { Request, Response } from 'express';
+import { z } from 'zod';
+import type { Advance } from '../accounts/core.js';
+import { type AppUser, admitUnchallenged, challenge, passwordChanged, userRemoved } from '../accounts/external.js';
+import { KeygaitError } from '../errors.js';
+import { advanceTo, noteReturn } from './answers.js';
+import { parseInput } from './body.js';
+import { sendAnswer } from './dispatch.js';
+import { explain, sendFailure } from './failures.js';
+import { device, email, line, password, sample, sampleFits } from './fields.js';
+import { dropAppLogin } from './identity.js';
+import type { Call } from './route.js';
+import type { Site } from './site.js';
+import { visitorOf } from './visitor.js';
+
+export interface SecondFactorUser extends Omit<AppUser, 'id'> {
+  /** The app's own id for the user. */
+  id: string | number;
+}
+
+/**
+ * The second factor for an app that checks passwords itself. Both ways in answer the request, and never reject.
+ *
+ * @example
+ * app.post('/login', passport.authenticate('local', { session: false }), (req, res) =>
+ *   auth.secondFactor(req, res, { id: req.user.id, username: req.user.name, password: req.body.password }),
+ * );
+ */
+export interface SecondFactor {
+  /** Reads `sample` and `device` from the body. Without `password`, as after another strategy, it asks for the phrase. */
+  (req: Request, res: Response, user: SecondFactorUser & { password?: string | undefined }): Promise<void>;
+  /** Signs the user in with no second factor, because the way they came is enough for the app. */
+  admit(req: Request, res: Response, user: SecondFactorUser): Promise<void>;
+  /** Ends the user's sessions and removes the old password's templates. */
+  passwordChanged(id: string | number): Promise<void>;
+  userRemoved(id: string | number): Promise<void>;
+}
+
+const id = z.union([line(255), z.int(), z.bigint()]).transform(String);
+/** A name or an address that keygait could not use must not lock its owner out. */
+const appUser = z.object({
+  id,
+  username: line(254).optional().catch(undefined),
+  email: email.nullish().catch(null),
+  emailVerified: z.boolean().optional(),
+});
+const entry = z.object({ password: password.optional(), sample, device }).check(sampleFits('password'));
+
+function checked<T>(schema: z.ZodType<T>, value: unknown): T {
+  const result = schema.safeParse(value);
+  if (result.success) return result.data;
+  throw new KeygaitError('invalid_option', "secondFactor needs the user's id, as a string or a whole number.");
+}
+
+export function createSecondFactor(site: Site): SecondFactor {
+  async function respond(
+    req: Request,
+    res: Response,
+    step: (call: Omit<Call, 'input'>) => Promise<Advance>,
+  ): Promise<void> {
+    try {
+      if (!req.session)
+        throw new KeygaitError('invalid_option', 'Call app.use(auth) before the route that calls auth.secondFactor.');
+      res.set('Cache-Control', 'no-store');
+      await dropAppLogin(req);
+      const call = { site, core: await site.started(), req, res, visitor: visitorOf(req) };
+      const advance = await step(call);
+      noteReturn(call, req.body?.returnTo ?? req.query.returnTo);
+      sendAnswer(site, req, res, await advanceTo(call, advance));
+    } catch (error) {
+      await sendFailure(site, req, res, explain(site, error)).catch(() => res.destroy());
+    }
+  }
+
+  const start = (
+    req: Request,
+    res: Response,
+    user: SecondFactorUser & { password?: string | undefined },
+  ): Promise<void> =>
+    respond(req, res, ({ core, visitor }) => {
+      const known = checked(appUser, user);
+      const timings = user.password === undefined ? undefined : req.body?.sample;
+      const given = parseInput(entry, { password: user.password, sample: timings, device: req.body?.device });
+      return challenge(core, visitor, known, { text: given.password, sample: given.sample, device: given.device });
+    });
+
+  return Object.assign(start, {
+    admit: (req: Request, res: Response, user: SecondFactorUser): Promise<void> =>
+      respond(req, res, ({ core, visitor }) => admitUnchallenged(core, visitor, checked(appUser, user))),
+    passwordChanged: async (userId: string | number): Promise<void> =>
+      passwordChanged(await site.started(), checked(id, userId)),
+    userRemoved: async (userId: string | number): Promise<void> =>
+      userRemoved(await site.started(), checked(id, userId)),
+  });
+}

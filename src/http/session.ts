@@ -1,0 +1,77 @@
+import { promisify } from 'node:util';
+import type { Request, RequestHandler, Response } from 'express';
+import expressSession from 'express-session';
+import type { Visitor } from '../accounts/core.js';
+import { KeygaitError } from '../errors.js';
+import { deriveKey } from '../store/sealer.js';
+import { pass } from './middleware-call.js';
+import { DatabaseSessions } from './session-store.js';
+import type { Site } from './site.js';
+
+/** All that keygait keeps in a session, under the key `keygait`. */
+export interface SessionRecord extends Pick<Visitor, 'loginId' | 'pendingId' | 'claimHash'> {
+  returnTo?: string | undefined;
+  /** Who the app's Passport had in this session when the login began. */
+  passportUser?: string | undefined;
+}
+
+type Contents = { keygait?: SessionRecord; passport?: { user?: unknown }; returnTo?: unknown };
+
+export const contentsOf = (req: Request): Contents => req.session as Contents;
+export const recordOf = (req: Request): SessionRecord => contentsOf(req).keygait ?? {};
+export const passportUserOf = (req: Request): string | undefined => JSON.stringify(contentsOf(req).passport?.user);
+
+export function updateRecord(req: Request, changes: SessionRecord): void {
+  contentsOf(req).keygait = { ...recordOf(req), ...changes };
+}
+
+export const saveSession = (req: Request): Promise<void> =>
+  promisify(req.session.save)
+    .call(req.session)
+    .then(() => {});
+
+/** Gives the session a new id. Neither keygait's record nor Passport's user is ever carried over. */
+export async function renewSession(req: Request, appData: 'keep' | 'drop'): Promise<void> {
+  const { cookie, keygait, passport, ...kept } = req.session as Contents & { cookie?: unknown };
+  await promisify(req.session.regenerate).call(req.session);
+  if (appData === 'keep') Object.assign(req.session, kept);
+}
+
+function ownSessions(site: Site): RequestHandler {
+  const { secret, origin, session } = site.options;
+  const secure =
+    session.cookie?.secure ?? (origin?.startsWith('https:') || session.cookie?.sameSite === 'none' || 'auto');
+  return expressSession({
+    // The prefix stops a sibling subdomain from planting a cookie.
+    name: secure === true && !session.cookie?.domain ? '__Host-keygait.sid' : 'keygait.sid',
+    secret: secret.map((each) => deriveKey(each, 'session cookie').toString('base64url')),
+    store: session.store ?? new DatabaseSessions(site),
+    resave: false,
+    saveUninitialized: false,
+    cookie: { httpOnly: true, sameSite: 'lax', maxAge: 1000 * session.absoluteSeconds, ...session.cookie, secure },
+  });
+}
+
+const supplied = new WeakSet<Request>();
+
+/** Whether the session is keygait's own, and its cookie would not be set on this connection. */
+export const cookieWouldBeLost = (req: Request): boolean =>
+  supplied.has(req) && req.session.cookie.secure === true && !req.secure;
+
+/** Uses the app's express-session where it has run, and supplies one where it has not. */
+export function createSessions(site: Site): (req: Request, res: Response) => Promise<void> {
+  const own = ownSessions(site);
+  return async (req, res) => {
+    if (!req.session) {
+      supplied.add(req);
+      await pass(own, req, res);
+    }
+    if (!req.session) throw new KeygaitError('database_unavailable', 'The session store is not connected.');
+    if (!req.sessionStore || typeof req.session.regenerate !== 'function') {
+      throw new KeygaitError(
+        'unsupported_session',
+        'req.session is not from express-session. cookie-session cannot regenerate or revoke a session: replace it with express-session, or remove it and keygait supplies one.',
+      );
+    }
+  };
+}

@@ -1,0 +1,33 @@
+import type { User as KeygaitUser } from './accounts/steps.js';
+import { createSite } from './http/site.js';
+import { assemble, type Keygait } from './keygait.js';
+import { type KeygaitOptions, resolveOptions } from './options.js';
+
+export type { Limits, Mode, Registration } from './accounts/core.js';
+export type { AccountSummary, Accounts, Who } from './accounts/directory.js';
+export type { Events } from './accounts/events.js';
+export type { Hasher } from './accounts/hashing.js';
+export type { Mail, MailKind, SendMail } from './accounts/mail.js';
+export type { DoneStep, EnrolStep, Factor, LoginStep, Overview, Step, User, VerifyStep } from './accounts/steps.js';
+export { ERROR_STATUS, type ErrorCode, KeygaitError } from './errors.js';
+export { type PasswordPolicy, type PasswordPolicyOptions, passwordPolicy } from './http/password-policy.js';
+export type { SecondFactor, SecondFactorUser } from './http/second-factor.js';
+export type { Keygait, KeygaitOptions };
+
+declare global {
+  namespace Express {
+    interface User extends KeygaitUser {}
+  }
+}
+
+/**
+ * Sign-up, enrolment, sign-in, an account page and an admin console, as one middleware.
+ *
+ * @example
+ * const auth = keygait();
+ * app.use(auth);
+ * app.get('/account', auth.required, (req, res) => res.json(req.user));
+ */
+export function keygait(options?: KeygaitOptions): Keygait {
+  return assemble(createSite(resolveOptions(options)));
+}

@@ -1,0 +1,43 @@
+import type { RequestHandler } from 'express';
+import { type Accounts, createAccounts } from './accounts/directory.js';
+import type { On } from './accounts/events.js';
+import { requireRole, requireSignIn } from './http/guards.js';
+import { createMiddleware } from './http/middleware.js';
+import { createSecondFactor, type SecondFactor } from './http/second-factor.js';
+import type { Site } from './http/site.js';
+import { createUpgrades } from './http/upgrades.js';
+
+export interface Keygait extends RequestHandler {
+  /** Settles when start-up has. Requests wait for it by themselves. */
+  ready: Promise<void>;
+  /** Lets through only a request that has passed both factors: a redirect for a page, 401 otherwise. */
+  required: RequestHandler;
+  /** As `required`, and 403 without the role. */
+  requireRole(role: string): RequestHandler;
+  accounts: Accounts;
+  secondFactor: SecondFactor;
+  /** Gives a function that removes the listener. */
+  on: On;
+  /** Closes the sockets and the database. */
+  close(): Promise<void>;
+}
+
+export function assemble(site: Site): Keygait {
+  const upgrades = createUpgrades(site);
+  const ready = site.started().then(() => {});
+  // An app that never looks at `ready` still hears of the failure, and is not ended by it.
+  ready.catch((error) => site.emit('error', error));
+
+  return Object.assign(createMiddleware(site, upgrades), {
+    ready,
+    required: requireSignIn(site),
+    requireRole: (role: string): RequestHandler => requireRole(site, role),
+    accounts: createAccounts(site.started),
+    secondFactor: createSecondFactor(site),
+    on: site.on,
+    close(): Promise<void> {
+      upgrades.close();
+      return site.close();
+    },
+  });
+}
