@@ -1,4 +1,4 @@
-import { createCipheriv, createDecipheriv, hkdfSync, randomBytes } from 'node:crypto';
+import { createCipheriv, createDecipheriv, createHmac, hkdfSync, randomBytes } from 'node:crypto';
 import { KeygaitError } from '../errors.js';
 
 /** A sealed value is: format (1 byte), key id (4), nonce (12), AES-256-GCM ciphertext, tag (16). */
@@ -13,6 +13,8 @@ export interface Sealer {
   open(place: string, sealed: Uint8Array): Buffer;
   /** Whether the newest secret sealed it. */
   isCurrent(sealed: Uint8Array): boolean;
+  /** A hash of guessable text that cannot be searched without the newest secret. */
+  fingerprint(text: string): string;
 }
 
 /** Gives each use of a secret a key of its own. */
@@ -27,6 +29,7 @@ export function createSealer(secrets: readonly string[]): Sealer {
     key: deriveKey(secret, 'seal'),
   }));
   const newest = keys[0]!;
+  const fingerprintKey = deriveKey(secrets[0]!, 'fingerprint');
 
   return {
     seal(place, plain) {
@@ -52,5 +55,6 @@ export function createSealer(secrets: readonly string[]): Sealer {
       }
     },
     isCurrent: (sealed) => newest.head.equals(sealed.subarray(0, HEAD)),
+    fingerprint: (text) => createHmac('sha256', fingerprintKey).update(text).digest('base64url'),
   };
 }
