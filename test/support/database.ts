@@ -3,10 +3,11 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import pg from 'pg';
-import { onTestFinished } from 'vitest';
+import { inject, onTestFinished } from 'vitest';
 
 /** Set by the `postgres` project in vitest.config.ts, which runs the same tests on PostgreSQL. */
-export const POSTGRES_URL = process.env.KEYGAIT_TEST_DATABASE;
+export const POSTGRES_URL = inject('postgresUrl');
+if (POSTGRES_URL) process.env.KEYGAIT_TEST_DATABASE = POSTGRES_URL;
 
 export function tempFolder() {
   const folder = mkdtempSync(join(tmpdir(), 'keygait-'));
