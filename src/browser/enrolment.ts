@@ -13,7 +13,7 @@ export interface Enrolment {
 }
 
 export interface EnrolmentOptions {
-  /** Called with the best fitness in each generation once the template has been evolved, if the socket is in use. */
+  /** Called with the best fitness in each generation once the template has been evolved. */
   onEvolved?: (fitness: number[]) => void;
 }
 
@@ -29,6 +29,7 @@ export interface EnrolmentOptions {
 export function createEnrolment(client: Client, options: EnrolmentOptions = {}): Enrolment {
   let socket: Socket | undefined;
   let remaining = 0;
+  let finished: Step | undefined;
 
   async function connect(): Promise<void> {
     const step = await client.state();
@@ -46,7 +47,6 @@ export function createEnrolment(client: Client, options: EnrolmentOptions = {}):
     remaining = step.remaining;
     if (remaining > 0) return step;
     close();
-    if (step.fitness) options.onEvolved?.(step.fitness);
     // Only HTTP can change the session.
     return client.enrol({ consent: true });
   }
@@ -63,12 +63,22 @@ export function createEnrolment(client: Client, options: EnrolmentOptions = {}):
     return client.enrol({ consent: true, ...entry });
   }
 
+  async function take(entry: Entry): Promise<Step> {
+    // One entry too many, typed before the last was answered, would start another enrolment.
+    if (finished) return finished;
+    const step = await deliver(entry);
+    if (step.next === 'enrol') return step;
+    finished = step;
+    if (step.next === 'done' && step.fitness) options.onEvolved?.(step.fitness);
+    return step;
+  }
+
   // Whatever keeps the socket from opening, POST either works or reports it.
   let queue: Promise<unknown> = connect().catch(close);
 
   return {
     send(entry: Entry): Promise<Step> {
-      const delivered = queue.then(() => deliver(entry));
+      const delivered = queue.then(() => take(entry));
       queue = delivered.catch(() => undefined);
       return delivered;
     },

@@ -66,7 +66,7 @@ async function submit(): Promise<void> {
   waiting.push(sample);
   try {
     const step = await connect().send(entry);
-    samples[done] = sample;
+    if (done < total) samples[done] = sample;
     advance(step);
   } catch (error) {
     fail(error);
