@@ -1,0 +1,76 @@
+import { Command, Option } from 'commander';
+import { BARE_SCRYPT_MAKERS } from '../accounts/foreign-hashes.js';
+import { type ImportedUser, importUsers, type RowFault } from '../accounts/import.js';
+import { KeygaitError } from '../errors.js';
+import { resolveOptions } from '../options.js';
+import { openStore } from '../store/index.js';
+import { databaseOption, explainingFailures, requireDatabase } from './database.js';
+import { type FileOptions, readUserFile } from './user-file.js';
+
+const FAULTS_SHOWN = 20;
+
+interface ImportOptions extends FileOptions {
+  database: string;
+  dryRun?: boolean;
+}
+
+const counted = (count: number, noun: string): string =>
+  `${count.toLocaleString('en')} ${noun}${count === 1 ? '' : 's'}`;
+
+/** A dry run is where a file gets mended, so it lists every fault. */
+function refuseFile(faults: RowFault[], listAll: boolean): never {
+  const shown = faults.toSorted((a, b) => a.line - b.line).slice(0, listAll ? undefined : FAULTS_SHOWN);
+  console.error(shown.map(({ line, message }) => `line ${line}: ${message}`).join('\n'));
+  const rest = shown.length < faults.length ? ' --dry-run lists them all.' : '';
+  throw new KeygaitError('invalid_file', `Found ${counted(faults.length, 'fault')}, so nothing was imported.${rest}`);
+}
+
+function report(users: ImportedUser[], dryRun: boolean): void {
+  console.log(`${dryRun ? 'Would import' : 'Imported'} ${counted(users.length, 'account')}.`);
+  const notes: [(user: ImportedUser) => boolean, string][] = [
+    [(user) => !user.email, 'with no address: the password alone reaches their first enrolment'],
+    [
+      (user) => user.email !== null && !user.emailVerified,
+      'with an unverified address: no reset by mail before their first sign-in (see --verified)',
+    ],
+    [(user) => !user.passwordHash, 'with no password: only auth.secondFactor signs them in'],
+    [(user) => user.roles.includes('admin'), "with the role admin, which opens keygait's console"],
+    [(user) => user.disabled, 'disabled'],
+  ];
+  for (const [applies, note] of notes) {
+    const { length } = users.filter(applies);
+    if (length) console.log(`  ${length.toLocaleString('en')} ${note}`);
+  }
+}
+
+async function importFile(file: string, options: ImportOptions): Promise<void> {
+  const { database, secret } = resolveOptions({ database: options.database });
+  const dryRun = options.dryRun ?? false;
+  await requireDatabase(database);
+  const { users, faults, ignored } = await readUserFile(file, options);
+  if (ignored.size) console.log(`Ignored columns: ${[...ignored].map((name) => JSON.stringify(name)).join(', ')}`);
+  const store = await openStore(database, secret);
+  try {
+    const clashes = await importUsers(store.db, users, { now: Date.now(), dryRun: dryRun || faults.length > 0 });
+    if (faults.length || clashes.length) refuseFile([...faults, ...clashes], dryRun);
+  } finally {
+    await store.close();
+  }
+  report(users, dryRun);
+}
+
+export const command: Command = new Command('import')
+  .description("add an app's users with their ids and password hashes: all of them, or none")
+  .argument('<file>', 'CSV or JSON Lines with id, username, email and password_hash; - for standard input')
+  .option('--dry-run', 'check every row, and store nothing')
+  .option('--verified', 'take each address as verified, unless its row says otherwise')
+  .addOption(
+    new Option('--scrypt <maker>', 'what made scrypt hashes that are only a salt and a key').choices(
+      Object.keys(BARE_SCRYPT_MAKERS),
+    ),
+  )
+  .option('--encoding <name>', "the file's character encoding", 'utf-8')
+  .addOption(databaseOption())
+  .action((file: string, options: ImportOptions) =>
+    explainingFailures(options.database, () => importFile(file, options)),
+  );
