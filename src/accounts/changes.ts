@@ -7,9 +7,10 @@ import { changeCodes, hasAuthenticator, issueRecoveryCodes, renewRecoveryCodes, 
 import { beginEnrolment, finish, hasFactor } from './conclude.js';
 import type { Advance, Core, Visitor } from './core.js';
 import { factorsFor } from './describe.js';
-import { dropRhythm, eraseRhythm } from './factors.js';
-import { leave, raiseEpoch, withLogin } from './logins.js';
+import { eraseRhythm, restoreTries } from './factors.js';
+import { leave, raiseEpoch, startLogin, withLogin } from './logins.js';
 import { notify, send } from './mail.js';
+import { dropGathered } from './monitor.js';
 import { userOf } from './names.js';
 import { checkPassword, requireStrong } from './passwords.js';
 import { PENDING_MS } from './pending.js';
@@ -52,6 +53,8 @@ async function authorise(
   const spendAndChange = async (work: Work): Promise<Step> => {
     if (work.account.epoch !== account.epoch) throw new KeygaitError('not_signed_in', 'Sign in again.');
     await spendCode(work, code);
+    // The session gains rights here, so a copy of its cookie must not come along.
+    await startLogin(work, at);
     return change(work);
   };
   return withLogin(core, visitor, advancing(spendAndChange));
@@ -77,10 +80,11 @@ function requireOwnPassword(account: Account): void {
     throw new KeygaitError('forbidden', "This account's password and address are changed in the app.");
 }
 
-/** A new password has no template, and voids every other session. */
+/** A new password has no template, and voids every other session. Only a code gives spent tries back. */
 export async function replacePassword(work: Work, passwordHash: string | null): Promise<void> {
   Object.assign(work.account, { passwordHash, newEmail: null });
-  await dropRhythm(work, ['password']);
+  await removeTemplates(work, ['password']);
+  await dropGathered(work);
   await raiseEpoch(work);
   work.emit('passwordChanged', {});
   notify(work, 'password_changed');
@@ -99,6 +103,7 @@ export function changePassword(
     return async (work) => {
       const wasTimed = listTemplates(work).some(({ text }) => text === 'password');
       await replacePassword(work, passwordHash);
+      await restoreTries(work);
       return thenEnrol(work, wasTimed && enforced ? 'password' : undefined, request.device);
     };
   });
@@ -114,7 +119,7 @@ export async function changeEmail(
   let changed: Account | undefined;
   const advance = await authorise(core, visitor, request, async (account) => {
     requireOwnPassword(account);
-    await enforce(core, 'mailsPerAccount', `confirm\n${account.id}`);
+    if (core.settings.sendMail) await enforce(core, 'mailsPerAccount', `confirm\n${account.id}`);
     return async (work) => {
       notify(work, 'email_changed');
       if (core.settings.sendMail) work.account.newEmail = email;

@@ -12,11 +12,14 @@ const RECOVERY_CODES = 10;
 const RENEW_AT = 2;
 /** Crockford's base 32, which has no look-alikes. 16 characters are 80 bits. */
 const ALPHABET = '0123456789abcdefghjkmnpqrstvwxyz';
+const MAILED_DIGITS = 8;
 const MAILED_CODE_MS = 10 * MINUTE_MS;
 
 const FREE_TRIES = 5;
 const FIRST_DELAY_MS = 30_000;
 const LONGEST_DELAY_MS = 24 * HOUR_MS;
+/** Recovery codes are too long to guess, so most of a long delay is open to them: a guesser cannot keep the owner out. */
+const LONGEST_RECOVERY_DELAY_MS = 15 * MINUTE_MS;
 
 /** Tries from places that the owner has signed in from are counted apart, so that a stranger cannot use them up. */
 type Lane = 'familiar' | 'strange';
@@ -26,7 +29,7 @@ interface Codes {
   recovery: string[];
   authenticator?: { secret: string; lastStep: number } | undefined;
   mailed?: { hash: string; epoch: number; expiresAt: number } | undefined;
-  failures: Partial<Record<Lane, { count: number; notBefore: number }>>;
+  failures: Partial<Record<Lane, { count: number; lastAt: number }>>;
 }
 
 const readCodes = (work: Work): Codes => readRecord<Codes>(work, 'codes') ?? { recovery: [], failures: {} };
@@ -63,13 +66,15 @@ export async function issueRecoveryCodes(work: Work): Promise<string[]> {
   return codes;
 }
 
+export const isShortOfCodes = (work: Work): boolean => recoveryCodesLeft(work) <= RENEW_AT;
+
 export async function renewRecoveryCodes(work: Work): Promise<string[] | undefined> {
-  return recoveryCodesLeft(work) <= RENEW_AT ? issueRecoveryCodes(work) : undefined;
+  return isShortOfCodes(work) ? issueRecoveryCodes(work) : undefined;
 }
 
 /** Replaces any earlier mailed code. */
 export async function issueMailedCode(work: Work): Promise<string> {
-  const code = String(randomInt(1e8)).padStart(8, '0');
+  const code = String(randomInt(10 ** MAILED_DIGITS)).padStart(MAILED_DIGITS, '0');
   const mailed = { hash: hashOf(work, code), epoch: work.account.epoch, expiresAt: work.now + MAILED_CODE_MS };
   await changeCodes(work, { mailed });
   return code;
@@ -90,19 +95,27 @@ function redeem(work: Work, code: string, allowMailed: boolean): Partial<Codes> 
 export const wrongCode = (): KeygaitError =>
   new KeygaitError('invalid_code', 'That code is not right, or has been used already.');
 
+function delayAfter(failures: number): number {
+  return failures < FREE_TRIES ? 0 : Math.min(LONGEST_DELAY_MS, FIRST_DELAY_MS * 2 ** (failures - FREE_TRIES));
+}
+
 /** Uses up a code, or counts the failure and refuses. It must come before any other change of the work. */
 export async function spendCode(work: Work, code: string, { allowMailed = true } = {}): Promise<void> {
   const lane: Lane = (await isFamiliar(work)) ? 'familiar' : 'strange';
   const { failures } = readCodes(work);
-  const { count, notBefore } = failures[lane] ?? { count: 0, notBefore: 0 };
-  if (work.now < notBefore) throw tooManyRequests(notBefore - work.now);
-
+  const { count, lastAt } = failures[lane] ?? { count: 0, lastAt: 0 };
+  const waitMs = lastAt + delayAfter(count) - work.now;
   const redeemed = redeem(work, code, allowMailed);
+
+  if (count >= FREE_TRIES && waitMs > 0) {
+    if (redeemed?.recovery && work.now - lastAt >= LONGEST_RECOVERY_DELAY_MS) return changeCodes(work, redeemed);
+    const isRecovery = tidyCode(code).length > MAILED_DIGITS && work.now - lastAt < LONGEST_RECOVERY_DELAY_MS;
+    throw tooManyRequests(isRecovery ? Math.min(waitMs, lastAt + LONGEST_RECOVERY_DELAY_MS - work.now) : waitMs);
+  }
   // Only this lane is cleared: the owner's sign-ins must not hand a guesser elsewhere fresh tries.
   if (redeemed) return changeCodes(work, { ...redeemed, failures: { ...failures, [lane]: undefined } });
 
-  const delay = count + 1 < FREE_TRIES ? 0 : Math.min(LONGEST_DELAY_MS, FIRST_DELAY_MS * 2 ** (count + 1 - FREE_TRIES));
-  await changeCodes(work, { failures: { ...failures, [lane]: { count: count + 1, notBefore: work.now + delay } } });
+  await changeCodes(work, { failures: { ...failures, [lane]: { count: count + 1, lastAt: work.now } } });
   work.emit('signInFailed', { at: 'code', address: work.visitor.address });
   work.refuse(wrongCode());
 }

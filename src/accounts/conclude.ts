@@ -2,7 +2,7 @@ import type { Device } from '../rhythm/index.js';
 import { saveAttempt } from '../store/attempts.js';
 import type { Attempt, Outcome } from '../store/tables.js';
 import { newAuthenticatorSecret } from './authenticator.js';
-import { hasAuthenticator, renewRecoveryCodes } from './codes.js';
+import { hasAuthenticator, isShortOfCodes, renewRecoveryCodes } from './codes.js';
 import { describeEnrolling, describeFinished, factorsFor } from './describe.js';
 import { startLogin } from './logins.js';
 import { closePending, type Enrolling, type Finished, openPending } from './pending.js';
@@ -63,7 +63,8 @@ export async function concludeByCode(work: Work, signIn: SignIn): Promise<DoneSt
   const { device } = attempt;
   const failedTries = triesFromElsewhere(work, signIn);
   await settleTries(work, signIn);
-  if (!attempt.monitor && !hasFactor(work)) {
+  // With few codes left, a new set comes first: abandoned enrolments must not use up the last.
+  if (!attempt.monitor && !hasFactor(work) && !isShortOfCodes(work)) {
     return beginEnrolment(work, { passwordHash, device, attempt, notes: { failedTries } });
   }
   await letIn(work, attempt, 'code');

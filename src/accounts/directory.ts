@@ -3,17 +3,17 @@ import { findAccount, listAccounts } from '../store/accounts.js';
 import type { Account } from '../store/tables.js';
 import { clearCount } from '../store/throttles.js';
 import { removeAccount } from './changes.js';
-import { changeCodes } from './codes.js';
+
 import type { Core } from './core.js';
-import { dropRhythm } from './factors.js';
+import { dropRhythm, restoreTries } from './factors.js';
 import { issueLink } from './links.js';
 import { raiseEpoch } from './logins.js';
 import { nameKey, userOf } from './names.js';
 import { type Invitation, invite } from './register.js';
 import type { User } from './steps.js';
-import { TEXTS } from './templates.js';
+
 import { keyOf } from './throttles.js';
-import { clearTries } from './tries.js';
+
 import { NOBODY, type Work, withAccount } from './work.js';
 
 export interface AccountSummary extends User {
@@ -116,14 +116,13 @@ export function createAccounts(started: () => Promise<Core>): Accounts {
       }),
     unlock: (who) =>
       change(who, async (work) => {
-        await clearTries(work);
-        await changeCodes(work, { failures: {} });
-        await clearCount(work.db, keyOf('failuresPerAccount', work.account.usernameKey));
+        await restoreTries(work);
+        await clearCount(work.db, keyOf(work.core, 'failuresPerAccount', work.account.usernameKey));
       }),
     endSessions: (who) => change(who, raiseEpoch),
     reenrol: (who) =>
       change(who, async (work) => {
-        await dropRhythm(work, TEXTS);
+        await dropRhythm(work);
         await raiseEpoch(work);
       }),
     reset: (who) => change(who, ({ core, db, account }) => issueLink(core, db, 'rescue', account)),

@@ -1,30 +1,36 @@
 import { forget } from '../rhythm/index.js';
 import { eraseScores, labelAttempt } from '../store/attempts.js';
 import type { Attempt } from '../store/tables.js';
+import { changeCodes } from './codes.js';
 import { raiseEpoch } from './logins.js';
 import { dropGathered } from './monitor.js';
-import type { Text } from './steps.js';
 import { listTemplates, readTemplate, removeTemplates, TEXTS, writeTemplate } from './templates.js';
 import { clearTries, MAX_TRIES } from './tries.js';
 import type { Work } from './work.js';
 
-/** Removes the templates of these texts, and the entries kept toward or against them. */
-export async function dropRhythm(work: Work, texts: readonly Text[]): Promise<void> {
-  await removeTemplates(work, texts);
+/** Removes the templates, and the entries kept toward or against them. */
+export async function dropRhythm(work: Work): Promise<void> {
+  await removeTemplates(work, TEXTS);
   await dropGathered(work);
   await clearTries(work);
 }
 
+/** Gives back the rhythm tries and the code tries. */
+export async function restoreTries(work: Work): Promise<void> {
+  await clearTries(work);
+  await changeCodes(work, { failures: {} });
+}
+
 /** For an owner who withdraws consent: nothing that was measured of their typing is left. */
 export async function eraseRhythm(work: Work): Promise<void> {
-  await dropRhythm(work, TEXTS);
+  await dropRhythm(work);
   await eraseScores(work.db, work.account.id);
   work.account.consentedAt = null;
 }
 
 /** Leaves no factor, code or session. The account stays marked as enrolled, so its password alone opens nothing. */
 export async function wipeFactors(work: Work): Promise<void> {
-  await dropRhythm(work, TEXTS);
+  await dropRhythm(work);
   await work.secrets.remove(['codes']);
   work.account.newEmail = null;
   work.visitor.browserToken = undefined;

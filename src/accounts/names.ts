@@ -16,7 +16,12 @@ export const appKey = (id: string): string => `app\t${id}`;
 /** A new name as it will be shown. */
 export function cleanName(username: string): string {
   const name = username.normalize('NFC').trim();
-  if (!nameKey(name) || name.length > MAX_NAME_LENGTH || /[\p{Cc}\p{Cs}\p{Bidi_Control}\p{Zl}\p{Zp}]/u.test(name)) {
+  const { length } = nameKey(name);
+  if (
+    !length ||
+    Math.max(length, name.length) > MAX_NAME_LENGTH ||
+    /[\p{Cc}\p{Cs}\p{Bidi_Control}\p{Zl}\p{Zp}]/u.test(name)
+  ) {
     throw new KeygaitError('invalid_request', `A user name is 1 to ${MAX_NAME_LENGTH} visible characters.`);
   }
   return name;

@@ -1,5 +1,6 @@
 import { KeygaitError } from '../errors.js';
 import { recentAttempts } from '../store/attempts.js';
+import { outcomeOf } from '../store/logins.js';
 import type { Token } from '../store/tables.js';
 import { listTokens, spendToken } from '../store/tokens.js';
 import { codeKinds, hasAuthenticator, recoveryCodesLeft } from './codes.js';
@@ -8,7 +9,7 @@ import type { Advance, Core, Visitor } from './core.js';
 import { disown, unlearn } from './factors.js';
 import { type Identity, leave, raiseEpoch, withLogin } from './logins.js';
 import { userOf } from './names.js';
-import type { Overview } from './steps.js';
+import type { Overview, Step } from './steps.js';
 import { listTemplates } from './templates.js';
 import { advancing, type Work } from './work.js';
 
@@ -61,16 +62,21 @@ export function exportAccount(core: Core, visitor: Visitor): Promise<Overview & 
 }
 
 export function notMe(core: Core, visitor: Visitor, at: number): Promise<Advance> {
-  return withLogin(core, visitor, (work, identity) =>
-    advancing(async () => {
-      if (at === identity.at) throw new KeygaitError('invalid_request', 'That is the sign-in that you are using now.');
-      const attempt = await disown(work, at);
-      if (!attempt) throw new KeygaitError('not_found', 'This account has no such sign-in.');
-      // The accuser's entries go too, so that an intruder cannot strip the owner's and leave their own.
-      if (attempt.outcome !== 'open') await unlearn(work, identity.at);
+  const report = async (work: Work, identity: Identity): Promise<Step> => {
+    if (at === identity.at) throw new KeygaitError('invalid_request', 'That is the sign-in that you are using now.');
+    const attempt = await disown(work, at);
+    if (!attempt) throw new KeygaitError('not_found', 'This account has no such sign-in.');
+    if (attempt.outcome === 'open' || (await outcomeOf(work.db, identity.user.id, identity.at)) !== 'match')
       return finish(work);
-    })(work),
-  );
+    // An accuser who came by rhythm may be the intruder. They go out too, and only a code lets anyone back in.
+    await unlearn(work, identity.at);
+    await leave(work);
+    return { next: 'login' };
+  };
+  return withLogin(core, visitor, async (work, identity) => ({
+    step: await report(work, identity),
+    visitor: work.visitor,
+  }));
 }
 
 export function forgetBrowser(core: Core, visitor: Visitor, id: string): Promise<void> {

@@ -46,7 +46,7 @@ async function countGuess(
 ): Promise<string[] | number> {
   const keys: string[] = [];
   const raise = (throttle: Throttle, subject: string): Promise<number> => {
-    keys.push(keyOf(throttle, subject));
+    keys.push(keyOf(core, throttle, subject));
     return count(core, tx, throttle, subject);
   };
 

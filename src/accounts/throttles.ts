@@ -17,7 +17,9 @@ const WINDOW_MS = {
 
 export type Throttle = keyof typeof WINDOW_MS;
 
-export const keyOf = (throttle: Throttle, subject: string): string => `${throttle}\n${subject}`;
+/** Keyed, since a name is often a password typed in the wrong box. */
+export const keyOf = ({ store }: Core, throttle: Throttle, subject: string): string =>
+  store.sealer.fingerprint(`${throttle}\n${subject}`);
 
 export function tooManyRequests(waitMs: number): KeygaitError {
   const retryAfter = Math.ceil(waitMs / 1000);
@@ -26,9 +28,10 @@ export function tooManyRequests(waitMs: number): KeygaitError {
 }
 
 /** Counts one use, and gives the milliseconds to wait: 0 while within the limit. */
-export async function count({ settings }: Core, db: Db, throttle: Throttle, subject: string): Promise<number> {
+export async function count(core: Core, db: Db, throttle: Throttle, subject: string): Promise<number> {
+  const { settings } = core;
   const now = settings.now();
-  const raised = await raiseCount(db, keyOf(throttle, subject), WINDOW_MS[throttle], now);
+  const raised = await raiseCount(db, keyOf(core, throttle, subject), WINDOW_MS[throttle], now);
   return raised.count > settings.limits[throttle] ? raised.expiresAt - now : 0;
 }
 

@@ -8,21 +8,30 @@ import { pass } from './middleware-call.js';
 export const MAX_BODY_BYTES: number = 32 * 1024;
 
 const limits = { limit: MAX_BODY_BYTES, inflate: false };
-const parsers = [express.json(limits), express.urlencoded({ ...limits, extended: false, parameterLimit: 100 })];
+const parseJson = express.json(limits);
+const parseForm = express.urlencoded({ ...limits, extended: false, parameterLimit: 100 });
+
+const tooLarge = (): KeygaitError =>
+  new KeygaitError('body_too_large', `A request may have ${MAX_BODY_BYTES} bytes at most.`);
 
 /** Reads JSON or a form, unless a parser of the app's already has. */
 export async function readBody(req: Request, res: Response): Promise<unknown> {
-  if (Number(req.headers['content-length']) > MAX_BODY_BYTES) {
-    throw new KeygaitError('body_too_large', `A request may have ${MAX_BODY_BYTES} bytes at most.`);
-  }
-  if (req.is(['json', 'urlencoded']) === false && req.headers['content-length'] !== '0') {
-    throw new KeygaitError('unsupported_media_type', 'Send JSON or a form.');
-  }
-  for (const parser of parsers) {
-    if (req.readableEnded) break;
-    await pass(parser, req, res).catch((error) => {
+  if (Number(req.headers['content-length']) > MAX_BODY_BYTES) throw tooLarge();
+  const type = req.headers['content-length'] === '0' ? null : req.is(['json', 'urlencoded']);
+  if (type === false) throw new KeygaitError('unsupported_media_type', 'Send JSON or a form.');
+  if (type && !req.readableEnded) {
+    const parsed = pass(type === 'json' ? parseJson : parseForm, req, res).catch((error) => {
       throw bodyFailure(error) ?? new KeygaitError('invalid_request', 'The body of the request could not be read.');
     });
+    // The parser would read an endless body to its end before refusing it.
+    const overflow = new Promise((_, reject) => {
+      let bytes = 0;
+      req.on('data', (chunk: Buffer) => {
+        bytes += chunk.length;
+        if (bytes > MAX_BODY_BYTES) reject(tooLarge());
+      });
+    });
+    await Promise.race([parsed, overflow]);
   }
   return req.body ?? {};
 }

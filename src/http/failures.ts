@@ -46,6 +46,7 @@ export function errorBody(site: Wording, req: Request, { code, message, details 
 
 export function setErrorStatus(res: Response, { status, details }: KeygaitError): void {
   res.status(status);
+  if (status === 413) res.set('Connection', 'close');
   if (details.retryAfter) res.set('Retry-After', String(details.retryAfter));
 }
 

@@ -1,5 +1,5 @@
 import { compiledLookup } from './compiled.js';
-import type { Account, Db, Login } from './tables.js';
+import type { Account, Db, Login, Outcome } from './tables.js';
 
 export type LiveLogin = Pick<Login, 'accountId' | 'epoch' | 'at' | 'seenAt'> &
   Pick<Account, 'username' | 'email' | 'roles' | 'source' | 'disabled'>;
@@ -24,4 +24,14 @@ export async function touchLogin(db: Db, id: string, now: number): Promise<void>
 
 export async function deleteLogin(db: Db, id: string): Promise<void> {
   await db.deleteFrom('keygait_logins').where('id', '=', id).execute();
+}
+
+/** How the sign-in that a login came from was completed. */
+export async function outcomeOf(db: Db, accountId: string, at: number): Promise<Outcome | undefined> {
+  const query = db
+    .selectFrom('keygait_attempts')
+    .select('outcome')
+    .where('accountId', '=', accountId)
+    .where('at', '=', at);
+  return (await query.executeTakeFirst())?.outcome;
 }

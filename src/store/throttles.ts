@@ -1,6 +1,5 @@
 import { sql } from 'kysely';
 import type { Db } from './tables.js';
-import { digest } from './tokens.js';
 
 export interface Count {
   count: number;
@@ -8,11 +7,11 @@ export interface Count {
 }
 
 /** Adds one to a key's count in its current window, atomically, and gives the result. */
-export function raiseCount(db: Db, key: string, windowMs: number, now: number): Promise<Count> {
+export function raiseCount(db: Db, hash: string, windowMs: number, now: number): Promise<Count> {
   const expired = sql`keygait_throttles."expiresAt" <= ${now}`;
   return db
     .insertInto('keygait_throttles')
-    .values({ hash: digest(key), count: 1, expiresAt: now + windowMs })
+    .values({ hash, count: 1, expiresAt: now + windowMs })
     .onConflict((conflict) =>
       conflict.column('hash').doUpdateSet({
         count: sql`case when ${expired} then 1 else keygait_throttles.count + 1 end`,
@@ -23,15 +22,15 @@ export function raiseCount(db: Db, key: string, windowMs: number, now: number): 
     .executeTakeFirstOrThrow();
 }
 
-export async function lowerCount(db: Db, key: string): Promise<void> {
+export async function lowerCount(db: Db, hash: string): Promise<void> {
   await db
     .updateTable('keygait_throttles')
     .set({ count: sql`count - 1` })
-    .where('hash', '=', digest(key))
+    .where('hash', '=', hash)
     .where('count', '>', 0)
     .execute();
 }
 
-export async function clearCount(db: Db, key: string): Promise<void> {
-  await db.deleteFrom('keygait_throttles').where('hash', '=', digest(key)).execute();
+export async function clearCount(db: Db, hash: string): Promise<void> {
+  await db.deleteFrom('keygait_throttles').where('hash', '=', hash).execute();
 }

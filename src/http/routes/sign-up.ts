@@ -58,7 +58,9 @@ export const signUpRoutes: Route[] = [
     async handle(call) {
       const { username, password, email, invite, device, returnTo, sample, ...rest } = call.input;
       // A "repeat the password" field must not carry it into events.
-      const fields = Object.fromEntries(Object.entries(rest).filter(([, value]) => value !== password));
+      const fields = Object.fromEntries(
+        Object.entries(rest).filter(([name, value]) => value !== password && !/pass(word|phrase|wd)/i.test(name)),
+      );
       const advance = await register(call.core, call.visitor, { username, password, email, invite, device, fields });
       noteReturn(call, returnTo);
       return advanceTo(call, advance);
