@@ -1,4 +1,4 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { Eta } from 'eta';
@@ -7,7 +7,7 @@ import { fill } from '../accounts/mail.js';
 import type { Reason } from '../meter/index.js';
 import { addressesOf } from './addresses.js';
 import { hasRole, identityOf } from './identity.js';
-import type { Messages, Site } from './site.js';
+import type { Site } from './site.js';
 
 export const packageFile = (path: string): string => fileURLToPath(new URL(`../../${path}`, import.meta.url));
 
@@ -27,14 +27,18 @@ export interface View {
   error?: ErrorBody;
 }
 
-let standardMessages: Messages | undefined;
+let standardMessages: Map<string, string> | undefined;
+
+function readMessages(): Map<string, string> {
+  const files = readdirSync(packageFile('config')).filter((name) => name.startsWith('messages'));
+  return new Map(
+    files.flatMap((name) => Object.entries<string>(JSON.parse(readFileSync(packageFile(`config/${name}`), 'utf8')))),
+  );
+}
 
 export function messageOf(site: Pick<Site, 'wording'>, req: Request, key: string): string | undefined {
-  standardMessages ??= Object.assign(
-    Object.create(null),
-    JSON.parse(readFileSync(packageFile('config/messages.json'), 'utf8')),
-  );
-  return site.wording(req, key) ?? standardMessages![key];
+  standardMessages ??= readMessages();
+  return site.wording(req, key) ?? standardMessages.get(key);
 }
 
 /** A client that would take anything, as `fetch` and curl do, gets JSON. */
