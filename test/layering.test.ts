@@ -1,0 +1,49 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { posix } from 'node:path';
+import { expect, it } from 'vitest';
+
+/** Imports point down this list. `wiring` is the files at the top of src/. */
+const LAYERS = ['cli', 'wiring', 'http', 'reports', 'accounts', 'store', 'browser', 'meter', 'rhythm', 'errors'];
+
+const layerOf = (file) => (file.includes('/') ? file.split('/')[0] : file.startsWith('errors.') ? 'errors' : 'wiring');
+
+const imports = readdirSync('src', { recursive: true })
+  .filter((file) => file.endsWith('.ts'))
+  .flatMap((path) => {
+    const file = path.replaceAll('\\', '/');
+    const found = readFileSync(`src/${file}`, 'utf8').matchAll(
+      /^(?:import|export)( type)?\b[^;']*'([^']+)';|import\('([^']+)'\)/gm,
+    );
+    return [...found].map(([, typeOnly, named, lazy]) => {
+      const target = named ?? lazy;
+      const to = target.startsWith('.') ? layerOf(posix.join(posix.dirname(file), target)) : undefined;
+      return { file, target, typeOnly, from: layerOf(file), to };
+    });
+  });
+
+const offenders = (test) => imports.filter(test).map(({ file, target }) => `${file} imports ${target}`);
+
+it('has a layer for every file, and finds imports in each', () => {
+  expect(new Set(imports.map(({ from }) => from))).toEqual(new Set(LAYERS.slice(0, -1)));
+});
+
+it('imports only downward', () => {
+  expect(offenders(({ from, to }) => to && from !== 'browser' && LAYERS.indexOf(to) < LAYERS.indexOf(from))).toEqual(
+    [],
+  );
+});
+
+it('shares only types between the browser and the rest', () => {
+  expect(offenders(({ from, to, typeOnly }) => to && (from === 'browser') !== (to === 'browser') && !typeOnly)).toEqual(
+    [],
+  );
+});
+
+it('keeps the meter and the rhythm apart', () => {
+  expect(offenders(({ from, to }) => from === 'meter' && to === 'rhythm')).toEqual([]);
+});
+
+it('keeps Express out of everything below the HTTP layer', () => {
+  const below = LAYERS.slice(LAYERS.indexOf('reports'));
+  expect(offenders(({ from, target }) => below.includes(from) && /^(express|passport|ws$)/.test(target))).toEqual([]);
+});
