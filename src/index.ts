@@ -14,9 +14,24 @@ export { type PasswordPolicy, type PasswordPolicyOptions, passwordPolicy } from 
 export type { SecondFactor, SecondFactorUser } from './http/second-factor.js';
 export type { Keygait, KeygaitOptions };
 
+/**
+ * An app whose `req.user` is its own says so here.
+ *
+ * @example
+ * declare module 'keygait' {
+ *   interface Register {
+ *     user: AppUser;
+ *   }
+ * }
+ */
+// biome-ignore lint/suspicious/noEmptyInterface: apps add to it
+export interface Register {}
+
+type RequestUser = Register extends { user: infer Own extends object } ? Own : KeygaitUser;
+
 declare global {
   namespace Express {
-    interface User extends KeygaitUser {}
+    interface User extends RequestUser {}
   }
 }
 

@@ -24,7 +24,7 @@ const imports = readdirSync('src', { recursive: true })
 const offenders = (test) => imports.filter(test).map(({ file, target }) => `${file} imports ${target}`);
 
 it('has a layer for every file, and finds imports in each', () => {
-  expect(new Set(imports.map(({ from }) => from))).toEqual(new Set(LAYERS.slice(0, -1)));
+  expect(new Set([...imports.map(({ from }) => from), 'errors'])).toEqual(new Set(LAYERS));
 });
 
 it('imports only downward', () => {

@@ -1,7 +1,7 @@
 import type { Request, RequestHandler, Response } from 'express';
 import { notSignedIn } from '../accounts/logins.js';
 import { KeygaitError } from '../errors.js';
-import { addressesOf, safeReturn, withQuery } from './addresses.js';
+import { addressesOf, hasPassedKeygait, safeReturn, withQuery } from './addresses.js';
 import { asError, sendFailure } from './failures.js';
 import { hasRole, identityOf } from './identity.js';
 import { updateRecord } from './session.js';
@@ -11,6 +11,12 @@ export const forbidden = (): KeygaitError => new KeygaitError('forbidden', 'This
 
 /** A browser that asked for a page is sent to sign in, and comes back afterwards; anything else gets 401. */
 export async function turnAway(site: Site, req: Request, res: Response): Promise<void> {
+  if (!hasPassedKeygait(req)) {
+    throw new KeygaitError(
+      'invalid_option',
+      'Call app.use(auth) before any route that uses auth.required or auth.requireRole, on a path that covers it.',
+    );
+  }
   const { options } = site;
   const hasPage = options.pages !== false || options.secondFactor.signInUrl !== undefined;
   if (!hasPage || req.method !== 'GET' || req.accepts(['json', 'html']) !== 'html') {
