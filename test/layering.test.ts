@@ -2,10 +2,11 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { posix } from 'node:path';
 import { expect, it } from 'vitest';
 
-/** Imports point down this list. `wiring` is the files at the top of src/. */
-const LAYERS = ['cli', 'wiring', 'http', 'reports', 'accounts', 'store', 'browser', 'meter', 'rhythm', 'errors'];
+/** Imports point down this list. `wiring` and `base` are the files at the top of src/. */
+const LAYERS = ['cli', 'wiring', 'http', 'reports', 'accounts', 'store', 'browser', 'meter', 'rhythm', 'base'];
 
-const layerOf = (file) => (file.includes('/') ? file.split('/')[0] : file.startsWith('errors.') ? 'errors' : 'wiring');
+const layerOf = (file) =>
+  file.includes('/') ? file.split('/')[0] : /^(errors|package-file)\./.test(file) ? 'base' : 'wiring';
 
 const imports = readdirSync('src', { recursive: true })
   .filter((file) => file.endsWith('.ts'))
@@ -24,7 +25,7 @@ const imports = readdirSync('src', { recursive: true })
 const offenders = (test) => imports.filter(test).map(({ file, target }) => `${file} imports ${target}`);
 
 it('has a layer for every file, and finds imports in each', () => {
-  expect(new Set([...imports.map(({ from }) => from), 'errors'])).toEqual(new Set(LAYERS));
+  expect(new Set(imports.map(({ from }) => from))).toEqual(new Set(LAYERS));
 });
 
 it('imports only downward', () => {

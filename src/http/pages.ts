@@ -1,15 +1,15 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { fileURLToPath } from 'node:url';
 import { Eta } from 'eta';
 import type { Request, Response } from 'express';
 import { fill } from '../accounts/mail.js';
 import type { Reason } from '../meter/index.js';
+import { packageFile } from '../package-file.js';
 import { addressesOf } from './addresses.js';
 import { hasRole, identityOf } from './identity.js';
 import type { Site } from './site.js';
 
-export const packageFile = (path: string): string => fileURLToPath(new URL(`../../${path}`, import.meta.url));
+export { packageFile };
 
 export interface ErrorBody {
   code: string;
