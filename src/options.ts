@@ -1,7 +1,7 @@
 import { availableParallelism } from 'node:os';
 import type { Request } from 'express';
 import type { CookieOptions, Store as SessionStore } from 'express-session';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Limits, Mode, Settings } from './accounts/core.js';
 import type { Hasher } from './accounts/hashing.js';
 import type { SendMail } from './accounts/mail.js';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { MAX_NAME_LENGTH } from '../accounts/names.js';
 import { MAX_SAMPLE_LENGTH, MAX_TIMING_MS } from '../accounts/packing.js';
 import type { Sample } from '../rhythm/index.js';

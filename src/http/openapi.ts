@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs';
-import { z } from 'zod';
+import * as z from 'zod';
 import { packageFile } from './pages.js';
 import { REPLIES } from './replies.js';
 import type { Route } from './route.js';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Overview, Step } from '../accounts/steps.js';
 import { ERROR_STATUS, type ErrorCode } from '../errors.js';
 import { factor } from './fields.js';

@@ -1,6 +1,6 @@
 import type { Request } from 'express';
 import type { RawData, WebSocket } from 'ws';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Visitor } from '../accounts/core.js';
 import { addEntry } from '../accounts/enrolment.js';
 import { stepExpired } from '../accounts/pending.js';

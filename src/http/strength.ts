@@ -1,5 +1,5 @@
 import type { Request } from 'express';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Verdict } from '../meter/index.js';
 import { translateReasons } from './failures.js';
 import { optional, password } from './fields.js';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { resendConfirmation } from '../../accounts/addresses.js';
 import {
   addFactor,

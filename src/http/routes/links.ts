@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { confirmAddress } from '../../accounts/addresses.js';
 import { findLink } from '../../accounts/links.js';
 import { inspectLink, requestReset, resetPassword } from '../../accounts/reset.js';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { mailCode } from '../../accounts/addresses.js';
 import { signOut } from '../../accounts/logins.js';
 import { signIn, verifyCode, verifyEntry } from '../../accounts/sign-in.js';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Core } from '../../accounts/core.js';
 import { chooseFactor, continueEnrolment } from '../../accounts/enrolment.js';
 import { contextOf } from '../../accounts/passwords.js';
