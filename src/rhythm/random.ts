@@ -20,3 +20,12 @@ function mix(value: number): number {
 export function normal(random: Random): number {
   return Math.sqrt(-2 * Math.log(1 - random())) * Math.cos(2 * Math.PI * random());
 }
+
+/** A whole number from 0 up to, but not including, `limit`. */
+export function below(limit: number, random: Random): number {
+  return Math.floor(random() * limit);
+}
+
+export function pick<T>(items: readonly T[], random: Random): T {
+  return items[below(items.length, random)]!;
+}

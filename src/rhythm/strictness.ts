@@ -2,10 +2,10 @@ import { KeygaitError } from '../errors.js';
 import type { Preset, Strictness } from './types.js';
 
 /** Every score lies in this range. The lowest is kept for tries that can never pass, such as a replay. */
-export const SCORE_RANGE: Readonly<{ min: number; max: number }> = Object.freeze({ min: -10, max: 10 });
+export const SCORE_RANGE: Readonly<{ min: number; max: number }> = Object.freeze({ min: -20, max: 20 });
 
 /** The threshold of each preset. `balanced` is the default. */
-export const STRICTNESS: Readonly<Record<Preset, number>> = Object.freeze({ relaxed: 0, balanced: 1, strict: 2 });
+export const STRICTNESS: Readonly<Record<Preset, number>> = Object.freeze({ relaxed: -1, balanced: 0, strict: 1.5 });
 
 /**
  * The lowest score that a strictness accepts.

@@ -13,11 +13,23 @@ export type Preset = 'relaxed' | 'balanced' | 'strict';
 /** A preset's name, or a threshold on the score. */
 export type Strictness = Preset | number;
 
-/** An entry that a template keeps: its timings key by key (hold, gap, hold, ...), NaN where one is missing. */
+/** A sample in whole milliseconds, key by key (hold, gap, hold, ...), with -1 where a timing is missing. */
+export type Timings = readonly number[];
+
+/** An entry that a template keeps. */
 export interface KeptEntry {
-  readonly timings: readonly number[];
+  readonly timings: Timings;
   /** The tag that it was learned under, or 0. */
   readonly tag: number;
+}
+
+/** What a template keeps of other people's entries: three numbers for each timing, and no entry. */
+export interface CohortSummary {
+  /** In thousandths of the log scale. */
+  readonly centre: readonly number[];
+  /** In thousandths of the log scale. */
+  readonly spread: readonly number[];
+  readonly genes: readonly number[];
 }
 
 /** An owner's rhythm for one text on one kind of device. Plain data; only the first three fields are public. */
@@ -27,10 +39,22 @@ export interface Template {
   readonly length: number;
   /** Best fitness in each generation of the last evolution, from 0 to 1. */
   readonly fitness: number[];
-  /** @internal Oldest first. */
+  /** Private. Oldest first. */
   readonly entries: readonly KeptEntry[];
-  /** @internal */
+  /** Private. A weight and an interval for each timing, a byte each. */
   readonly genes: readonly number[];
+  /** Private. */
+  readonly cohort: CohortSummary | null;
+  /** Private. Seeds the next evolution. */
+  readonly seed: number;
+  /** Private. Entries learned since the last evolution. */
+  readonly unevolved: number;
+}
+
+/** An entry made to sign in, with the template of its text and device. */
+export interface Try {
+  template: Template;
+  sample: Sample;
 }
 
 export interface Verdict {

@@ -1,0 +1,76 @@
+import { KeygaitError } from '../../errors.js';
+import type { Sample } from '../../rhythm/types.js';
+
+/** One recorded entry. An empty `typist` is an impostor without a name. */
+export interface Row {
+  text: string;
+  typist: string;
+  sitting: string;
+  sample: Sample;
+}
+
+/** Reads the cells of one line. */
+export type Layout = (cells: string[]) => Row;
+
+const NO_TIMING = /^(|-|null|n\/?a|#n\/a|nan)$/i;
+const NUMBER = /^[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d+)?$/i;
+/** In milliseconds this could be a thousands separator or a decimal comma. */
+const AMBIGUOUS = /^[1-9]\d{0,2},\d{3}$/;
+
+function timingOf(cell: string, msPerUnit: number): number | null {
+  if (NO_TIMING.test(cell)) return null;
+  if (!NUMBER.test(cell) || (msPerUnit === 1 && AMBIGUOUS.test(cell))) {
+    throw new KeygaitError(
+      'invalid_file',
+      `${JSON.stringify(cell.slice(0, 40))} is not a timing. Write a plain number.`,
+    );
+  }
+  const ms = Math.round(Number(cell.replace(',', '.')) * msPerUnit * 1000) / 1000;
+  // Recorders give a negative time when events arrive out of order.
+  return ms < 0 ? null : ms;
+}
+
+/** `text, typist, sitting, hold, gap`, with a list of milliseconds in each of the last two. */
+function listLayout(names: string[]): Layout | undefined {
+  if (!['typist', 'hold', 'gap'].every((name) => names.includes(name))) return undefined;
+  return (cells: string[]): Row => {
+    const cell = (name: string): string => cells[names.indexOf(name)] ?? '';
+    const list = (name: string): (number | null)[] => (cell(name).match(/\S+/g) ?? []).map((item) => timingOf(item, 1));
+    const sample = { hold: list('hold'), gap: list('gap') };
+    return { text: cell('text'), typist: cell('typist'), sitting: cell('sitting'), sample };
+  };
+}
+
+/** Killourhy and Maxion's: `subject, sessionIndex`, then an `H.*` and a `DD.*` column of seconds for each key. */
+function columnLayout(names: string[]): Layout | undefined {
+  const columnsOf = (prefix: string): number[] => names.flatMap((name, i) => (name.startsWith(prefix) ? [i] : []));
+  const [holds, gaps] = [columnsOf('h.'), columnsOf('dd.')];
+  if (!names.includes('subject') || !holds.length) return undefined;
+  const isChained = gaps.every(
+    (gap, i) => names[gap] === `dd.${names[holds[i]!]?.slice(2)}.${names[holds[i + 1]!]?.slice(2)}`,
+  );
+  if (gaps.length !== holds.length - 1 || !isChained) {
+    throw new KeygaitError(
+      'invalid_file',
+      'the H.* and DD.* columns must be in typing order, with DD.a.b between H.a and H.b.',
+    );
+  }
+  return (cells: string[]): Row => {
+    if (cells.length <= Math.max(...holds, ...gaps))
+      throw new KeygaitError('invalid_file', 'it has fewer cells than the header.');
+    const read = (column: number): number | null => timingOf(cells[column]!, 1000);
+    const sample = { hold: holds.map(read), gap: gaps.map(read) };
+    return {
+      text: '',
+      typist: cells[names.indexOf('subject')]!,
+      sitting: cells[names.indexOf('sessionindex')] ?? '',
+      sample,
+    };
+  };
+}
+
+/** The layout that these cells are the header of, if any. */
+export function findLayout(header: string[]): Layout | undefined {
+  const names = header.map((name) => name.toLowerCase());
+  return listLayout(names) ?? columnLayout(names);
+}

@@ -1,0 +1,140 @@
+import { KeygaitError } from '../errors.js';
+import { capacityFor, FITNESS_STEPS } from './codec.js';
+import { LEAST_COHORT, MOST_COHORT, summariseCohort } from './cohort.js';
+import { type Breeding, evolveAgainstCohort, evolveAgainstCrowd } from './evolution.js';
+import type { CrowdModel } from './model.js';
+import { type Pace, startPace } from './pace.js';
+import { prepare, repeatsAny } from './prepared.js';
+import { seeded } from './random.js';
+import { deviceOf, isUsable, lengthOf, listOf, timingCount, timingsOf } from './timings.js';
+import type { Device, KeptEntry, Sample, Template, Timings } from './types.js';
+
+/** `learn` evolves again after this many new entries. Between evolutions the profile alone follows the owner. */
+const EVOLVE_EVERY = 8;
+const TAG_LIMIT = 2 ** 48;
+
+/** How templates are made. Only evaluations use anything but the shipped model and every generation. */
+export interface Method {
+  model: CrowdModel;
+  /** 0 keeps the best of the random start. `null` sets every gene to neutral. */
+  generations: number | null;
+}
+
+export interface EnrolOptions {
+  device?: Device;
+  /** Other people's samples of the same text. */
+  cohort?: Sample[];
+  seed?: number;
+}
+
+/** The share of the whole gain that each generation had reached. Raw fitness would rise with the text's length. */
+function progressOf(fitness: number[]): number[] {
+  const gain = fitness.at(-1)! - fitness[0]!;
+  return fitness.map((each) =>
+    gain > 0 ? Math.round((FITNESS_STEPS * (each - fitness[0]!)) / gain) / FITNESS_STEPS : 1,
+  );
+}
+
+function seedOf(seed: number): number {
+  if (Number.isFinite(seed)) return seed >>> 0;
+  throw new KeygaitError('invalid_option', 'seed must be a number.');
+}
+
+function checkTag(tag: number): void {
+  if (!Number.isInteger(tag) || tag < 1 || tag >= TAG_LIMIT) {
+    throw new KeygaitError('invalid_option', 'tag must be a positive integer below 2^48.');
+  }
+}
+
+async function usableTimings(samples: Sample[], length: number, pace: Pace): Promise<Timings[]> {
+  const usable: Timings[] = [];
+  for (const sample of listOf(samples)) {
+    const timings = timingsOf(sample, length);
+    if (isUsable(timings)) usable.push(timings);
+    await pace();
+  }
+  return usable;
+}
+
+function breedingOf({ model, generations }: Method, template: Template, pace: Pace): Breeding {
+  const { scorer, entries } = prepare(model, template);
+  return { scorer, entries, generations: generations ?? 0, random: seeded(template.seed), pace };
+}
+
+async function evolved(method: Method, template: Template, pace: Pace): Promise<Template> {
+  if (method.generations === null) return { ...template, unevolved: 0 };
+  const { genes, fitness } = await evolveAgainstCrowd(breedingOf(method, template, pace));
+  return { ...template, genes, fitness: progressOf(fitness), seed: (template.seed + 1) >>> 0, unevolved: 0 };
+}
+
+/** The cohort has genes of its own, and no say in the others. */
+async function withCohort(method: Method, template: Template, samples: Sample[], pace: Pace): Promise<Template> {
+  const usable = await usableTimings(samples, template.length, pace);
+  if (usable.length < LEAST_COHORT) return template;
+  const cohort = usable.slice(-MOST_COHORT);
+  const summary = summariseCohort(cohort);
+  if (method.generations === null) return { ...template, cohort: summary };
+  await pace();
+  const { genes } = await evolveAgainstCohort(breedingOf(method, template, pace), template.genes, summary, cohort);
+  return { ...template, cohort: { ...summary, genes } };
+}
+
+export async function enrolWith(method: Method, samples: Sample[], options: EnrolOptions): Promise<Template> {
+  const pace = startPace();
+  const length = lengthOf(listOf(samples)[0]);
+  const size = timingCount(length);
+  const usable = await usableTimings(samples, length, pace);
+  if (!usable.length) throw new KeygaitError('invalid_sample', 'No entry has enough timings to enrol from.');
+  const start: Template = {
+    device: deviceOf(options.device),
+    length,
+    fitness: [],
+    entries: usable.slice(-capacityFor(size)).map((timings) => ({ timings, tag: 0 })),
+    genes: Array(2 * size).fill(0),
+    cohort: null,
+    seed: seedOf(options.seed ?? 0),
+    unevolved: 0,
+  };
+  return withCohort(method, await evolved(method, start, pace), options.cohort ?? [], pace);
+}
+
+export async function learnWith(
+  method: Method,
+  template: Template,
+  samples: Sample[],
+  tag?: number,
+): Promise<Template> {
+  if (tag !== undefined) checkTag(tag);
+  const pace = startPace();
+  const prepared = prepare(method.model, template);
+  const capacity = capacityFor(timingCount(template.length));
+  const fresh: Timings[] = [];
+  for (const timings of (await usableTimings(samples, template.length, pace)).slice(-capacity)) {
+    if (!repeatsAny(timings, prepared.entries, prepared) && !repeatsAny(timings, fresh, prepared)) fresh.push(timings);
+    await pace();
+  }
+  if (!fresh.length) return template;
+  const added = fresh.map((timings): KeptEntry => ({ timings, tag: tag ?? 0 }));
+  const entries = [...template.entries, ...added].slice(-capacity);
+  const grown = { ...template, entries, unevolved: template.unevolved + fresh.length };
+  prepare(method.model, grown);
+  return grown.unevolved < EVOLVE_EVERY ? grown : evolved(method, grown, pace);
+}
+
+export async function forgetWith(method: Method, template: Template, tag: number): Promise<Template> {
+  checkTag(tag);
+  const entries = template.entries.filter((entry) => entry.tag !== tag);
+  if (entries.length === template.entries.length || !entries.length) return template;
+  return evolved(method, { ...template, entries }, startPace());
+}
+
+export async function refreshWith(
+  method: Method,
+  template: Template,
+  cohort: Sample[],
+  seed?: number,
+): Promise<Template> {
+  const pace = startPace();
+  const start = { ...template, seed: seedOf(seed ?? template.seed) };
+  return withCohort(method, await evolved(method, start, pace), cohort, pace);
+}

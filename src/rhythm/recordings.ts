@@ -1,0 +1,47 @@
+import { quantile } from './statistics.js';
+import type { Device, Sample } from './types.js';
+
+/** One person's recorded entries of one text, in typing order, beside everyone else's entries of it. */
+export interface RecordedAccount {
+  own: Sample[];
+  /** The sitting (day) of each own entry. */
+  sittings: string[];
+  /** Each other typist's entries, in typing order. */
+  others: Sample[][];
+}
+
+export interface DataSet {
+  name: string;
+  device: Device;
+  accounts: RecordedAccount[];
+}
+
+/** The same set with every sample changed. A list of entries that accounts share is changed once. */
+export function mapSamples(set: DataSet, change: (sample: Sample) => Sample): DataSet {
+  const changed = new Map<Sample[], Sample[]>();
+  const changeAll = (samples: Sample[]): Sample[] => {
+    if (!changed.has(samples)) changed.set(samples, samples.map(change));
+    return changed.get(samples)!;
+  };
+  const accounts = set.accounts.map(({ own, sittings, others }) => ({
+    own: changeAll(own),
+    sittings,
+    others: others.map(changeAll),
+  }));
+  return { ...set, accounts };
+}
+
+/** Entries of other people beyond this many barely move their quantiles. */
+const MOST_AVERAGED = 2000;
+
+/** What a script with no typist would send: other people's usual timings, then quicker ones, then slower ones. */
+export function forgeAverages(others: readonly Sample[][]): Sample[] {
+  const all = others.flat();
+  const samples = all.filter((_, i) => i % Math.ceil(all.length / MOST_AVERAGED) === 0);
+  const at = (kind: keyof Sample, share: number): (number | null)[] =>
+    samples[0]![kind].map((_, i) => {
+      const known = samples.map((sample) => sample[kind][i]!).filter((ms) => ms !== null);
+      return known.length ? quantile(known, share) : null;
+    });
+  return [0.5, 0.3, 0.7].map((share) => ({ hold: at('hold', share), gap: at('gap', share) }));
+}

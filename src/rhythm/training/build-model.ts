@@ -1,0 +1,43 @@
+import { KeygaitError } from '../../errors.js';
+import { COHORT_INPUTS, LEAST_COHORT } from '../cohort.js';
+import type { CrowdModel } from '../model.js';
+import { pick, seeded } from '../random.js';
+import type { DataSet } from '../recordings.js';
+import { calibrate } from './calibrate.js';
+import { drawEpisode, type Episode, simulateSteadySet } from './episodes.js';
+import { fitPopulation } from './fit-population.js';
+import { trainCohortWeights } from './train-cohort.js';
+import { trainNetworks } from './train-networks.js';
+
+export const EPISODES = 200_000;
+const COHORT_SHARE = 0.15;
+const SIMULATED_SHARE = 0.04;
+
+/** Fits a whole crowd model. The same sets give the same model. */
+export function buildModel(sets: readonly DataSet[], episodes: number = EPISODES): CrowdModel {
+  const keyboard = sets.filter(({ device }) => device === 'keyboard');
+  const touch = sets.filter(({ device }) => device === 'touch');
+  const crowded = sets.filter(({ accounts }) => accounts.some(({ others }) => others.length > LEAST_COHORT));
+  if (!keyboard.length || !crowded.length) {
+    throw new KeygaitError(
+      'invalid_file',
+      `Training needs keyboard typing, and a text that over ${LEAST_COHORT} people typed.`,
+    );
+  }
+  const random = seeded(1);
+  const steady = simulateSteadySet(random);
+  const nextEpisode = (): Episode => drawEpisode(random() < SIMULATED_SHARE ? steady : pick(sets, random), random);
+  const model: CrowdModel = {
+    networks: trainNetworks(nextEpisode, episodes, random),
+    cohortWeights: new Float64Array(2 * COHORT_INPUTS + 1),
+    populations: {
+      keyboard: fitPopulation(keyboard, random),
+      touch: fitPopulation(touch.length ? touch : keyboard, random),
+    },
+    offsets: { keyboard: 0, touch: 0, gapsOnly: 0 },
+    scatter: { keyboard: 1, touch: 1, gapsOnly: 1 },
+  };
+  trainCohortWeights(model, () => drawEpisode(pick(crowded, random), random), COHORT_SHARE * episodes, random);
+  calibrate(model, sets, random);
+  return model;
+}

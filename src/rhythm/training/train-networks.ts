@@ -1,0 +1,108 @@
+import { blankReading, describeOwner, describeTry, type Reading } from '../features.js';
+import {
+  type Activity,
+  blankActivity,
+  MOST_EVIDENCE,
+  NETWORK_SIZES,
+  type Network,
+  primeUnits,
+  UNITS,
+  weighTimings,
+} from '../network.js';
+import { fitProfile } from '../profile.js';
+import { normal, type Random } from '../random.js';
+import type { Episode } from './episodes.js';
+import { lossSlopes } from './loss.js';
+import { createOptimiser } from './optimiser.js';
+
+const EPISODES_A_STEP = 20;
+const PEAK_RATE = 0.008;
+const WEIGHT_DECAY = 0.03;
+/** Most tries are plainly right already. Leaving their tiny slopes out halves the training time. */
+const LEAST_SLOPE = 0.002;
+const PARTS = Object.keys(NETWORK_SIZES) as (keyof Network)[];
+
+function createNetworks(fill: () => number): Network[] {
+  const part = (name: keyof Network): Float64Array => Float64Array.from({ length: NETWORK_SIZES[name] }, fill);
+  return [0, 1].map(() => ({
+    owner: part('owner'),
+    entry: part('entry'),
+    timing: part('timing'),
+    output: part('output'),
+  }));
+}
+
+function addScaled(matrix: Float64Array, unit: number, inputs: Float64Array, row: number, scale: number): void {
+  const width = (matrix.length / UNITS) | 0;
+  for (let i = 0; i < width; i++) matrix[unit * width + i]! += scale * inputs[row * width + i]!;
+}
+
+interface Pass {
+  reading: Reading;
+  activity: Activity;
+}
+
+/** Back-propagates the slope of one timing's evidence. */
+function addSlopes(
+  network: Network,
+  slopes: Network,
+  ownerInputs: Float64Array,
+  pass: Pass,
+  j: number,
+  slope: number,
+): void {
+  slopes.output[UNITS]! += slope;
+  for (let unit = 0; unit < UNITS; unit++) {
+    const active = pass.activity.units[j * UNITS + unit]!;
+    if (active === 0) continue;
+    const unitSlope = slope * network.output[unit]!;
+    slopes.output[unit]! += slope * active;
+    addScaled(slopes.owner, unit, ownerInputs, j, unitSlope);
+    addScaled(slopes.entry, unit, pass.reading.entryInputs, j % 2, unitSlope);
+    addScaled(slopes.timing, unit, pass.reading.timingInputs, j, unitSlope);
+  }
+}
+
+const passes: Pass[] = [0, 1, 2].map(() => ({ reading: blankReading(), activity: blankActivity() }));
+
+function study({ entries, device, attempts }: Episode, networks: Network[], slopes: Network[]): void {
+  const profile = fitProfile(entries, device);
+  if (!profile.used) return;
+  const ownerInputs = describeOwner(profile);
+  const primed = primeUnits(networks, ownerInputs);
+  const size = profile.columns.length;
+  const scale = 1 / Math.sqrt(profile.used);
+  for (const attempt of attempts) {
+    const scores = attempt.tries.map((timings, i) => {
+      const { reading, activity } = passes[i]!;
+      describeTry(profile, timings, passes[i - 1]?.reading, reading);
+      weighTimings(networks, primed, reading, activity);
+      let sum = 0;
+      for (let j = 0; j < size; j++) sum += activity.evidence[j]!;
+      return sum * scale;
+    });
+    for (const [i, slope] of lossSlopes(scores, attempt).entries()) {
+      const pass = passes[i]!;
+      if (Math.abs(slope) < LEAST_SLOPE) continue;
+      for (let j = 0; j < size; j++) {
+        if (!pass.reading.known[j] || pass.activity.evidence[j] === MOST_EVIDENCE) continue;
+        addSlopes(networks[j % 2]!, slopes[j % 2]!, ownerInputs, pass, j, slope * scale);
+      }
+    }
+  }
+}
+
+/** Trains the networks for holds and for gaps to tell owners from strangers and scripts. */
+export function trainNetworks(nextEpisode: () => Episode, episodes: number, random: Random): Network[] {
+  const networks = createNetworks(() => 0.1 * normal(random));
+  const slopes = createNetworks(() => 0);
+  const learnables = networks.flatMap((network, kind) =>
+    PARTS.map((part) => ({ values: network[part], slopes: slopes[kind]![part] })),
+  );
+  const step = createOptimiser(learnables, PEAK_RATE, WEIGHT_DECAY);
+  for (let done = 1; done <= episodes; done++) {
+    study(nextEpisode(), networks, slopes);
+    if (done % EPISODES_A_STEP === 0) step(done / episodes);
+  }
+  return networks;
+}
