@@ -1,6 +1,7 @@
 import { KeygaitError } from '../errors.js';
 import type { Meter } from '../meter/index.js';
 import { countRefusal, hasSignedInFrom } from '../store/attempts.js';
+import { unsynced } from '../store/index.js';
 import type { Account, Db } from '../store/tables.js';
 import { lowerCount } from '../store/throttles.js';
 import type { Core, Visitor } from './core.js';
@@ -79,7 +80,7 @@ export function checkPassword(
 ): Promise<Proof> {
   return core.hashing.run(async (slot) => {
     // Counted once a place is free: requests that only wait must not use up a shared address's allowance.
-    const keys = await core.store.db.transaction().execute((tx) => countGuess(core, tx, nameKey, account, visitor));
+    const keys = await unsynced(core.store, (tx) => countGuess(core, tx, nameKey, account, visitor));
     if (typeof keys === 'number') throw tooManyRequests(keys);
 
     if (!(await slot.verify(account?.passwordHash, password)) || !account?.passwordHash) {

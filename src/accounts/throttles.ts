@@ -1,5 +1,6 @@
 import { KeygaitError } from '../errors.js';
 import { hasSignedInFrom } from '../store/attempts.js';
+import { unsynced } from '../store/index.js';
 import type { Db } from '../store/tables.js';
 import { raiseCount } from '../store/throttles.js';
 import { type Core, HOUR_MS, MINUTE_MS, type Visitor } from './core.js';
@@ -37,7 +38,7 @@ export async function count(core: Core, db: Db, throttle: Throttle, subject: str
 
 /** Counts before the work, so that parallel requests cannot slip under the limit. */
 export async function enforce(core: Core, throttle: Throttle, subject: string): Promise<void> {
-  const waitMs = await count(core, core.store.db, throttle, subject);
+  const waitMs = await unsynced(core.store, (tx) => count(core, tx, throttle, subject));
   if (waitMs) throw tooManyRequests(waitMs);
 }
 

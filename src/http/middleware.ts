@@ -33,8 +33,8 @@ export function createMiddleware(site: Site, upgrades: Upgrades): RequestHandler
   const addSession = createSessions(site);
   const checkDeployment = watchDeployment(site);
 
-  const pathOf = ({ url, path }: Request): string =>
-    url.includes(basePath) && path.startsWith(`${basePath}/`) ? path.slice(basePath.length) : '';
+  const pathOf = (req: Request): string =>
+    req.url.includes(basePath) && req.path.startsWith(`${basePath}/`) ? req.path.slice(basePath.length) : '';
   const routeOf = (req: Request, path: string): Route | undefined =>
     dispatcher.find(req.method, path.replace(/\/$/, ''));
 

@@ -1,4 +1,5 @@
 import { type SessionData, Store } from 'express-session';
+import { unsynced } from '../store/index.js';
 import { deleteSession, readSession, writeSession } from '../store/sessions.js';
 import type { Site } from './site.js';
 
@@ -32,7 +33,9 @@ export class DatabaseSessions extends Store {
     const { now, session: lifetime } = this.#site.options;
     const expiresAt = now() + 1000 * lifetime.absoluteSeconds;
     settle(
-      this.#site.started().then(({ store }) => writeSession(store.db, id, JSON.stringify(session), expiresAt)),
+      this.#site
+        .started()
+        .then(({ store }) => unsynced(store, (tx) => writeSession(tx, id, JSON.stringify(session), expiresAt))),
       done,
     );
   }

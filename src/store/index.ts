@@ -1,7 +1,8 @@
+import { CompiledQuery } from 'kysely';
 import { migrate } from './migrations.js';
 import { createSealer, type Sealer } from './sealer.js';
 import { settle } from './settings.js';
-import type { Connection } from './tables.js';
+import type { Connection, Db } from './tables.js';
 
 export interface Store extends Connection {
   sealer: Sealer;
@@ -28,4 +29,20 @@ export async function openStore(database: string, secrets: readonly string[]): P
     await close();
     throw error;
   }
+}
+
+/**
+ * A transaction for what a power cut may lose without harm: a throttle's count, or a session's contents. On SQLite it
+ * skips the sync to disk, which holds the event loop. It still survives the death of the process.
+ */
+export function unsynced<T>({ db, engine }: Connection, work: (tx: Db) => Promise<T>): Promise<T> {
+  if (engine === 'postgres') return db.transaction().execute(work);
+  return db.connection().execute(async (connection) => {
+    await connection.executeQuery(CompiledQuery.raw('pragma synchronous = normal'));
+    try {
+      return await connection.transaction().execute(work);
+    } finally {
+      await connection.executeQuery(CompiledQuery.raw('pragma synchronous = full'));
+    }
+  });
 }
