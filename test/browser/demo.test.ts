@@ -52,7 +52,7 @@ describeInChromium('the demo', (newPage) => {
     await pressEnter(page);
     await visit.makeEntries(page, PASSWORD, 6);
     await shows(page, '6 of 8 entries');
-    expect(await page.locator('.chart-key').count()).toBe(6 * PASSWORD.length);
+    await expect.poll(() => page.locator('.chart-key').count(), { timeout: 20_000 }).toBe(6 * PASSWORD.length);
     expect(await isSignedIn(page, url)).toBe(false);
     await audit(page, 'enrol');
     await visit.makeEntries(page, PASSWORD);
@@ -116,5 +116,5 @@ describeInChromium('the demo', (newPage) => {
     await press(page, 'Sign out');
     await signIn(page, again.url, owner);
     await heading(page, 'You are in, ada.');
-  }, 120_000);
+  });
 });

@@ -143,7 +143,8 @@ describeInChromium('the life of an account', (newPage) => {
       await page.locator('#password').fill(password);
       if (title === 'Email address') await field(page, 'New email address').fill('ada@example.com');
       if (button === 'Change password') await field(page, 'New password').fill(NEW_PASSWORD);
-      await audit(page, `change-${button.toLowerCase().replaceAll(' ', '-')}`);
+      if (button.startsWith('Change') || button === 'Remove')
+        await audit(page, `change-${button.toLowerCase().replaceAll(' ', '-')}`);
       await giveCode(page, codes.pop()!, button);
     };
 

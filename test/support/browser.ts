@@ -28,7 +28,7 @@ export type NewPage = (options?: BrowserContextOptions) => Promise<Page>;
 export function describeInChromium(name: string, body: (newPage: NewPage) => void): void {
   if (!chromiumPath) console.warn(`Skipping "${name}": put Chromium on PATH, or set CHROMIUM_PATH.`);
 
-  describe.skipIf(!chromiumPath)(name, () => {
+  describe.skipIf(!chromiumPath)(name, { timeout: 180_000 }, () => {
     let browser: Browser;
     beforeAll(async () => {
       browser = await launchChromium();

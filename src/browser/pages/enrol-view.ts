@@ -9,8 +9,12 @@ export function showProgress(done: number): void {
   fillText(byId('count'), { done });
 }
 
+let frame = 0;
+
+/** At most once a frame, so that drawing never holds up the next key. */
 export function showRhythm(samples: (Sample | undefined)[], done: number): void {
-  drawRhythm(byId<SVGElement>('rhythm-chart'), samples, done);
+  cancelAnimationFrame(frame);
+  frame = requestAnimationFrame(() => drawRhythm(byId<SVGElement>('rhythm-chart'), samples, done));
 }
 
 /** Takes the server's message, or the name of one that the page carries. With nothing, clears the problem. */
