@@ -10,7 +10,7 @@ const PROGRAM = fileURLToPath(new URL('child-app.js', import.meta.url));
 export async function startChild(database) {
   const port = await freePort();
   const listening = (output) => (output.includes('listening') ? undefined : Promise.reject(new Error('not yet')));
-  let running;
+  let running: Awaited<ReturnType<typeof startProcess>>;
   const site = {
     url: `http://127.0.0.1:${port}`,
     base: '/auth',

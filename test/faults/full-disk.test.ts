@@ -4,11 +4,11 @@ import { sql } from 'kysely';
 import { describe, expect, it } from 'vitest';
 import { tempFolder } from '../support/database.js';
 import { browser, PASSWORD, signUp, thief } from '../support/people.js';
+import { lacks } from '../support/servers.js';
 import { inspect, startChild } from './child.js';
 import { advance, expectStored, landed, newLife, STEPS } from './life.js';
 
 const hasPrlimit = spawnSync('prlimit', ['--version']).status === 0;
-if (!hasPrlimit) console.warn('Skipping "a full disk": it needs prlimit, from util-linux.');
 
 /** The kernel refuses the server's writes past `bytes` of its emptied write-ahead log. */
 async function leaveRoom(site, { db }, bytes) {
@@ -16,7 +16,7 @@ async function leaveRoom(site, { db }, bytes) {
   execFileSync('prlimit', ['--pid', String(site.pid()), `--fsize=${bytes}:`]);
 }
 
-describe.skipIf(!hasPrlimit)('a full disk', () => {
+describe.skipIf(lacks('a full disk', { prlimit: hasPrlimit }))('a full disk', () => {
   it('stores all of a step or none, wherever the room runs out', { timeout: 600_000 }, async () => {
     const database = join(tempFolder(), 'keygait.sqlite');
     const site = await startChild(database);

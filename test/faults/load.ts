@@ -17,7 +17,7 @@ export async function interruptLives(site, { times, fail, recover, look }) {
   const figures = { acknowledged: 0, storedWhole: 0, notStored: 0, ...Object.fromEntries(PHASES.map((p) => [p, 0])) };
 
   for (const [round, moment] of moments.entries()) {
-    let failing;
+    let failing: Promise<void> | undefined;
     const live = async (_, i) => {
       for (;;) {
         const { done } = lives[i];

@@ -4,11 +4,9 @@ import { afterAll, beforeAll, describe, expect, it, onTestFinished, vi } from 'v
 import { startApp } from '../support/app.js';
 import { freshDatabase } from '../support/database.js';
 import { browser, signUp } from '../support/people.js';
-import { hasPostgres, startPostgres } from '../support/servers.js';
+import { hasPostgres, lacks, startPostgres } from '../support/servers.js';
 import { inspect } from './child.js';
 import { interruptLives } from './load.js';
-
-if (!hasPostgres) console.warn('Skipping "PostgreSQL": its server programs are not installed.');
 
 /** A relay to the database that goes silent, with its connections left open, once it has passed on `lastWords`. */
 async function startRelay(database) {
@@ -44,8 +42,8 @@ async function startRelay(database) {
 /** On a busy machine a healthy query can outlast the relay's short timeout too. */
 const eventually = (attempt) => vi.waitFor(attempt, { timeout: 50_000 });
 
-describe.skipIf(!hasPostgres)('PostgreSQL', () => {
-  let postgres;
+describe.skipIf(lacks('PostgreSQL', { PostgreSQL: hasPostgres }))('PostgreSQL', () => {
+  let postgres: Awaited<ReturnType<typeof startPostgres>>;
   beforeAll(async () => {
     postgres = await startPostgres();
   });

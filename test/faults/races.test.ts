@@ -2,9 +2,7 @@ import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { startApp, tokenOf } from '../support/app.js';
 import { freshDatabase } from '../support/database.js';
 import { browser, enrolAuthenticator, NEW_PASSWORD, PASSWORD, signUp, thief } from '../support/people.js';
-import { hasPostgres, startPostgres } from '../support/servers.js';
-
-if (!hasPostgres) console.warn('Skipping the races on PostgreSQL: its server programs are not installed.');
+import { hasPostgres, lacks, startPostgres } from '../support/servers.js';
 
 const FIFTY = Array.from({ length: 50 }, (_, i) => i);
 
@@ -131,8 +129,8 @@ function races(newDatabase) {
 
 describe('races on SQLite', () => races(() => freshDatabase('')));
 
-describe.skipIf(!hasPostgres)('races on PostgreSQL', () => {
-  let postgres;
+describe.skipIf(lacks('races on PostgreSQL', { PostgreSQL: hasPostgres }))('races on PostgreSQL', () => {
+  let postgres: Awaited<ReturnType<typeof startPostgres>>;
   beforeAll(async () => {
     postgres = await startPostgres();
   });
