@@ -7,14 +7,14 @@ import { trainLayer } from '../src/meter/train/layer.js';
 import { collectPasswords, collectWords } from './meter-sources.js';
 
 /** Chosen so that the file stays within 12 MB. */
-const MIN_COUNT = Number(process.env.MINC ?? 5);
+const MIN_COUNT = 5;
 
 const layer = trainLayer(collectPasswords(), {
   parameters: { ...DEFAULT_PARAMETERS, minCount: MIN_COUNT },
   ...collectWords(),
 });
 const bytes = encodeModel([layer]);
-writeFileSync(process.env.OUT ?? SHIPPED_MODEL, bytes);
+writeFileSync(SHIPPED_MODEL, bytes);
 for (const name of TABLE_NAMES)
   console.log(`${name.padEnd(9)}${String(layer.tables[name].words.byteLength).padStart(9)}`);
 console.log(`meter.bin${String(bytes.length).padStart(9)} bytes`);

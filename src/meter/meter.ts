@@ -1,15 +1,17 @@
 import { KeygaitError } from '../errors.js';
-import { type Costs, estimateGuesses, type FusedModule, fuseAsPaper, leaveOut, normalise } from './fusion.js';
-import type { Model } from './model/model.js';
+import { type Costs, estimateGuesses, estimateWithout, type FusedModule, fuseAsPaper, normalise } from './fusion.js';
+import { KIND, type Kind, type Model, priceShare } from './model/model.js';
 import { holdsBannedWord } from './modules/banned.js';
 import { priceAdaptive, priceHierarchical } from './modules/chains.js';
 import { priceByRank } from './modules/rank.js';
-import { type Knowledge, type Split, splitPassword } from './modules/split.js';
+import { type Split, splitPassword } from './modules/split.js';
 import { createBlocklist, fallsToBruteForce } from './modules/trivial.js';
 import { type MeterOptions, type Policy, resolvePolicy } from './options.js';
+import { Lattice } from './patterns/lattice.js';
 import { collectBannedWords, collectDetails } from './patterns/own-words.js';
+import { stripLongRepeats } from './patterns/repeats.js';
 import { explainSplit, makeReason, type Reason, type ReasonCode } from './reasons.js';
-import { priceCapitals, simplify } from './text.js';
+import { isPlain, priceCapitals, simplify } from './text.js';
 import {
   addModules,
   MAX_REFUSED_SCORE,
@@ -33,7 +35,7 @@ export interface Meter {
 /** What to leave out of the default meter, to measure what it adds. */
 export interface Ablation {
   readonly module?: FusedModule;
-  readonly ignores?: Knowledge['ignores'];
+  readonly kinds?: readonly Kind[];
 }
 
 /** A password's strength, before the policy is applied. */
@@ -65,18 +67,20 @@ function readContext(context: unknown): string[] {
 }
 
 /** Runs the chains and the ranked list. A guesser with several layers shares the guesses among them. */
-export function priceWhole(model: Model, simplified: string, folded: string): Omit<Costs, 'split'> {
-  let [adaptive, hierarchical, rank] = [Infinity, Infinity, Infinity];
+export function priceWhole(model: Model, folded: string, capitals: number): Costs {
+  let adaptive = Infinity;
+  let hierarchical = Infinity;
+  let rank = Infinity;
   for (const layer of model) {
-    const toll = -Math.log10(layer.share);
+    const toll = priceShare(layer.share);
     adaptive = Math.min(adaptive, priceAdaptive(layer, folded) + toll);
     hierarchical = Math.min(hierarchical, priceHierarchical(layer, folded) + toll);
     rank = Math.min(rank, priceByRank(layer, folded) + toll);
   }
-  return { adaptive, hierarchical, rank, capitals: priceCapitals(simplified, folded) };
+  return { adaptive, hierarchical, rank, capitals };
 }
 
-function assessAsPaper(model: Model, costs: Omit<Costs, 'split'>, modules: Modules): Assessment {
+function assessAsPaper(model: Model, costs: Costs, modules: Modules): Assessment {
   const [blocked, short] = [modules.blocklist === 0, modules.bruteForce === 0];
   const chains = (costs.adaptive + costs.hierarchical) / 2 + costs.capitals;
   // The paper gives no guess count. An entry of the blocklist has some hundreds of neighbours one edit away.
@@ -90,32 +94,29 @@ function assessAsPaper(model: Model, costs: Omit<Costs, 'split'>, modules: Modul
   };
 }
 
-function assessInFull(costs: Omit<Costs, 'split'>, paper: Modules, split: Split, without?: FusedModule): Assessment {
-  const { adaptive, hierarchical, rank, capitals } = costs;
-  const all = { adaptive, hierarchical, rank, capitals, split: split.cost };
-  const guessesLog10 = estimateGuesses(without ? leaveOut(all, without) : all);
+function assessInFull(costs: Costs, paper: Modules, split: Split, without?: FusedModule): Assessment {
+  const { rank } = costs;
+  const guessesLog10 = without ? estimateWithout(without, costs, split) : estimateGuesses(costs, split);
   return {
     guessesLog10,
     score: scoreGuesses(guessesLog10),
     modules: addModules(paper, rank, split),
     ruledOut: false,
-    explain() {
-      const codes = explainSplit(split);
-      if (rank === Infinity && paper.blocklist > 0) return codes;
-      return ['common_password', ...codes.filter((code) => code !== 'common_parts' && code !== 'common_words')];
-    },
+    explain: () => explainSplit(split, rank < Infinity || paper.blocklist === 0),
   };
 }
 
-export function createMeter(model: Model, options: MeterOptions = {}, { module, ignores }: Ablation = {}): Meter {
+export function createMeter(model: Model, options: MeterOptions = {}, { module, kinds }: Ablation = {}): Meter {
   const policy = resolvePolicy(options);
   const { parameters, scales } = model[0];
+  const lattice = new Lattice(kinds);
   const isBlocked = createBlocklist(model);
   const banned = collectBannedWords(options.bannedWords ?? []);
-  const siteWords = [collectDetails('site', options.siteWords ?? []), banned].filter(({ costs }) => costs.size > 0);
+  const siteWords = [collectDetails(KIND.site, options.siteWords ?? []), banned].filter(({ costs }) => costs.size > 0);
 
   function assess(password: string, length: number, simplified: string, folded: string, details: string[]): Assessment {
-    const costs = priceWhole(model, simplified, folded);
+    const brief = policy.fusion === 'paper' ? { text: folded, cost: 0 } : stripLongRepeats(folded);
+    const costs = priceWhole(model, brief.text, priceCapitals(simplified, folded));
     const modules = {
       blocklist: isBlocked(folded) ? 0 : 10,
       bruteForce: fallsToBruteForce(password, length, parameters) ? 0 : 10,
@@ -123,8 +124,8 @@ export function createMeter(model: Model, options: MeterOptions = {}, { module, 
       hierarchical: round(normalise(costs.hierarchical + costs.capitals, scales.hierarchical, parameters.steepness)),
     };
     if (policy.fusion === 'paper') return assessAsPaper(model, costs, modules);
-    const ownWords = details.length > 0 ? [collectDetails('personal', details), ...siteWords] : siteWords;
-    return assessInFull(costs, modules, splitPassword(folded, { model, ownWords, ignores }), module);
+    const ownWords = details.length > 0 ? [collectDetails(KIND.personal, details), ...siteWords] : siteWords;
+    return assessInFull(costs, modules, splitPassword(brief, { model, ownWords, lattice }), module);
   }
 
   function refuseUnread(): Verdict {
@@ -137,7 +138,7 @@ export function createMeter(model: Model, options: MeterOptions = {}, { module, 
     if (typeof typed !== 'string') throw new KeygaitError('invalid_request', 'The password must be a string.');
     const details = readContext(checkOptions?.context);
     if (typed.length > MAX_UNITS_A_CHARACTER * policy.maxLength) return refuseUnread();
-    const password = typed.normalize('NFC');
+    const password = isPlain(typed) ? typed : typed.normalize('NFC');
     const length = countCodePoints(password);
     if (length > policy.maxLength) return refuseUnread();
 

@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { KeygaitError } from '../errors.js';
+import { packageFile } from '../package-file.js';
 
 export const PRESETS = ['default', 'nist', 'paper'] as const;
 export type Preset = (typeof PRESETS)[number];
@@ -59,7 +60,7 @@ function refuse(message: string): never {
 }
 
 function readPreset(preset: Preset): Omit<Policy, 'preset'> {
-  return JSON.parse(readFileSync(new URL(`../../config/${preset}.json`, import.meta.url), 'utf8'));
+  return JSON.parse(readFileSync(packageFile(`config/${preset}.json`), 'utf8'));
 }
 
 /** The preset, with the options laid over it. */

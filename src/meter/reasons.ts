@@ -1,5 +1,5 @@
+import { KIND, type Kind } from './model/model.js';
 import type { Split } from './modules/split.js';
-import type { PieceKind } from './patterns/piece.js';
 
 /** Every reason for a refusal. Codes are stable, so an app can translate by them; the wording is not. */
 export const REASONS = {
@@ -71,32 +71,28 @@ export function makeReason(code: ReasonCode, advice: string = REASONS[code].advi
   return { code, message: REASONS[code].message, advice };
 }
 
-const CODES: Record<PieceKind, ReasonCode | undefined> = {
-  word: 'common_words',
-  name: 'name',
-  password: 'common_parts',
-  phrase: 'stock_phrase',
-  sequence: 'sequence',
-  repeat: 'repeat',
-  walk: 'keyboard_walk',
-  date: 'date',
-  personal: 'personal_details',
-  site: 'site_word',
-  banned: undefined,
-  random: undefined,
-};
+const CODES: readonly (readonly [Kind, ReasonCode])[] = [
+  [KIND.personal, 'personal_details'],
+  [KIND.site, 'site_word'],
+  [KIND.repeat, 'repeat'],
+  [KIND.phrase, 'stock_phrase'],
+  [KIND.sequence, 'sequence'],
+  [KIND.walk, 'keyboard_walk'],
+  [KIND.disguise, 'disguised_word'],
+  [KIND.password, 'common_parts'],
+  [KIND.name, 'name'],
+  [KIND.word, 'common_words'],
+  [KIND.date, 'date'],
+];
 /** A kind of piece that covers less of a password than this is not worth the user's attention. */
-const MIN_SHARE = 0.2;
+const MIN_SHARE = 0.25;
 
-/** The reasons that a split shows, the one that covers most of the password first. */
-export function explainSplit({ pieces, length, stuttered }: Split): ReasonCode[] {
-  const covered = new Map<ReasonCode, number>(stuttered ? [['repeat', length]] : []);
-  const cover = (code: ReasonCode, size: number): unknown => covered.set(code, (covered.get(code) ?? 0) + size);
-  for (const { kind, start, end, disguised } of pieces) {
-    const code = CODES[kind];
-    if (code) cover(code, end - start);
-    if (disguised) cover('disguised_word', end - start);
+/** The reasons that a split shows, the most telling first. That a common password is made of words goes unsaid. */
+export function explainSplit({ coverage, length }: Split, isCommon: boolean): ReasonCode[] {
+  const codes: ReasonCode[] = isCommon ? ['common_password'] : [];
+  for (const entry of CODES) {
+    const isImplied = isCommon && (entry[0] === KIND.password || entry[0] === KIND.word);
+    if (coverage[entry[0]]! >= MIN_SHARE * Math.max(length, 1) && !isImplied) codes.push(entry[1]);
   }
-  const telling = [...covered].filter(([, size]) => size >= MIN_SHARE * length);
-  return telling.sort((a, b) => b[1] - a[1]).map(([code]) => code);
+  return codes;
 }

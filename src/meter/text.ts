@@ -1,7 +1,6 @@
 // The modules read *folded* text: lower case, without accents or width variants, one UTF-16 unit a character.
 
-const PLAIN = /^[ -~]*$/;
-const UNSEEN = /[\p{Default_Ignorable_Code_Point}\u0300-\u036f]/gu;
+const UNSEEN = /\p{Default_Ignorable_Code_Point}|[\u0300-\u036f]/gu;
 /** Letters that Unicode does not decompose, and typographic punctuation. */
 const RESPELLED: Record<string, string> = {
   ß: 'ss',
@@ -28,6 +27,11 @@ const CONTROL_PICTURES = 0x2400;
 const PRIVATE_USE = 0xe000;
 const PRIVATE_USE_SIZE = 0x1900;
 
+/** Whether text is all printable ASCII, which normalising leaves alone. */
+export function isPlain(text: string): boolean {
+  return !/[^ -~]/.test(text);
+}
+
 function simplifyCharacter(character: string): string {
   const bare = character.normalize('NFKD').replace(UNSEEN, '').normalize('NFC');
   // A few signs decompose into whole sentences, which would pass for length.
@@ -38,9 +42,19 @@ function simplifyCharacter(character: string): string {
   return code > 0xffff ? String.fromCharCode(PRIVATE_USE + (code % PRIVATE_USE_SIZE)) : simple;
 }
 
+/** Normalising takes a microsecond a character, and a site sees few distinct ones. */
+const simplifications = new Map<string, string>();
+
+function recallSimplification(character: string): string {
+  if (simplifications.size > 10_000) simplifications.clear();
+  const simple = simplifications.get(character) ?? simplifyCharacter(character);
+  simplifications.set(character, simple);
+  return simple;
+}
+
 /** Folds everything but case. */
 export function simplify(text: string): string {
-  return PLAIN.test(text) ? text : text.normalize('NFC').replace(/[^ -~]/gu, simplifyCharacter);
+  return isPlain(text) ? text : text.normalize('NFC').replace(/[^ -~]/gu, recallSimplification);
 }
 
 export function fold(text: string): string {
@@ -72,21 +86,14 @@ export function squash(folded: string): string {
   return folded.replace(/[^a-z0-9\u00c0-\u1fff\u3040-\udfff]+/g, '');
 }
 
-export function reverse(folded: string): string {
-  let reversed = '';
-  for (let i = folded.length - 1; i >= 0; i--) reversed += folded[i];
-  return reversed;
-}
-
-const COMMON_SPECIALS = ' !.@_-*#$';
+const ASCII_COSTS = Float64Array.from({ length: 0x80 }, (_, code) => {
+  if (classOf(code) !== SPECIAL) return classOf(code) === DIGIT ? 1 : 1.35;
+  return ' !.@_-*#$'.includes(String.fromCharCode(code)) ? 1.1 : 1.6;
+});
 
 /** The cost of a character that nothing predicts: about the logarithm of how many like it are in everyday use. */
 export function priceCharacter(code: number): number {
-  if (code < 0x80) {
-    const kind = classOf(code);
-    if (kind === SPECIAL) return COMMON_SPECIALS.includes(String.fromCharCode(code)) ? 1.1 : 1.6;
-    return kind === DIGIT ? 1 : 1.35;
-  }
+  if (code < 0x80) return ASCII_COSTS[code]!;
   if (code < 0x900) return 1.35; // Greek, Cyrillic, Armenian, Hebrew, Arabic
   if (code < 0x2000) return 1.5; // the scripts of South and South-East Asia, Georgian, Ethiopic
   if (code < 0x3040) return 2; // signs
@@ -125,5 +132,5 @@ export function priceCapitals(simplified: string, folded: string): number {
   if (capitals === letters) return 1.2;
   const scattered = 1.3 + Math.min(logChoices(letters, capitals), logChoices(letters - 1, switches));
   const likeTitle = !doubled && 3 * capitals <= letters + 1;
-  return likeTitle ? Math.min(scattered, (startsCapital ? 1 : 1.5) + 0.2 * capitals) : scattered;
+  return likeTitle ? Math.min(scattered, (startsCapital ? 1 : 1.5) + 0.15 * Math.min(capitals, 3)) : scattered;
 }

@@ -1,5 +1,5 @@
+import { KIND } from './model/model.js';
 import type { Split } from './modules/split.js';
-import type { PieceKind } from './patterns/piece.js';
 import type { Reason } from './reasons.js';
 
 export type Level = 'very weak' | 'weak' | 'fair' | 'strong' | 'very strong';
@@ -49,48 +49,25 @@ export function round(value: number): number {
   return Math.round(100 * value) / 100;
 }
 
-export const PATTERN_OF: Record<PieceKind, keyof PatternScores | undefined> = {
-  word: 'words',
-  password: 'words',
-  name: 'names',
-  phrase: 'phrases',
-  repeat: 'repeats',
-  sequence: 'sequences',
-  walk: 'walks',
-  date: 'dates',
-  personal: 'personal',
-  site: 'site',
-  banned: 'site',
-  random: undefined,
-};
-
 /** Adds the modules beyond the paper to its four. */
-export function addModules(paper: Modules, rank: number, split: Split): Modules {
-  const modules = {
+export function addModules(paper: Modules, rank: number, { cost, coverage, length }: Split): Modules {
+  const leave = (covered: number): number => (covered === 0 ? 10 : round(10 - (10 * covered) / length));
+  return {
     blocklist: paper.blocklist,
     bruteForce: paper.bruteForce,
     adaptive: paper.adaptive,
     hierarchical: paper.hierarchical,
     rank: round(scoreGuesses(rank)),
-    split: round(scoreGuesses(split.cost)),
-    words: 10,
-    names: 10,
-    phrases: 10,
-    repeats: split.stuttered ? 0 : 10,
-    sequences: 10,
-    walks: 10,
-    dates: 10,
-    disguises: 10,
-    personal: 10,
-    site: 10,
+    split: round(scoreGuesses(cost)),
+    words: leave(coverage[KIND.word]! + coverage[KIND.password]!),
+    names: leave(coverage[KIND.name]!),
+    phrases: leave(coverage[KIND.phrase]!),
+    repeats: leave(coverage[KIND.repeat]!),
+    sequences: leave(coverage[KIND.sequence]!),
+    walks: leave(coverage[KIND.walk]!),
+    dates: leave(coverage[KIND.date]!),
+    disguises: leave(coverage[KIND.disguise]!),
+    personal: leave(coverage[KIND.personal]!),
+    site: leave(coverage[KIND.site]!),
   };
-  const lower = (name: keyof PatternScores, size: number): void => {
-    modules[name] = Math.max(0, round(modules[name] - (10 * size) / split.length));
-  };
-  for (const { kind, start, end, disguised } of split.pieces) {
-    const name = PATTERN_OF[kind];
-    if (name) lower(name, end - start);
-    if (disguised) lower('disguises', end - start);
-  }
-  return modules;
 }

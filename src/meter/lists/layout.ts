@@ -81,8 +81,9 @@ function findTable(lines: string[], source: Source): Layout | undefined {
 function matchLayout(description: string, pattern: RegExp, lines: string[]): Layout {
   const first = lines.slice(0, MAX_TITLE_LINES).findIndex((line) => pattern.test(line));
   const read = (line: string): Fields | undefined => {
-    const { password = '', count, separator } = pattern.exec(line)?.groups ?? { separator: undefined };
-    if (separator === undefined) return undefined;
+    const groups = pattern.exec(line)?.groups;
+    if (!groups) return undefined;
+    const { password = '', count, separator = '' } = groups;
     return { password: SEPARATORS.includes(separator) ? unquote(password) : password, count };
   };
   return { description, skip: Math.max(first, 0), read };

@@ -1,13 +1,13 @@
 import { open, readFile, stat } from 'node:fs/promises';
 import { resolve } from 'node:path';
-import { fileURLToPath } from 'node:url';
 import { crc32 } from 'node:zlib';
 import { KeygaitError } from '../../errors.js';
+import { packageFile } from '../../package-file.js';
 import { type Layer, type Model, TABLE_NAMES, TABLES } from './model.js';
 import { findParameterFault } from './parameters.js';
 import { countWords, type Table } from './table.js';
 
-export const SHIPPED_MODEL: string = fileURLToPath(new URL('../../../models/meter.bin', import.meta.url));
+export const SHIPPED_MODEL: string = packageFile('models/meter.bin');
 
 const MAGIC = 'KGMETER\n';
 const VERSION = 1;
@@ -44,9 +44,7 @@ function checkLayer({ parameters, share, blocklist, scales, tables }: Layer): vo
   const isShaped = (table: Table, { bits, levels }: { bits: number; levels: number }): boolean =>
     table.bits === bits &&
     table.levels === levels &&
-    Number.isInteger(Math.log2(table.segment)) &&
-    table.slots % table.segment === 0 &&
-    table.slots >= 3 * table.segment;
+    [table.buckets, table.slots].every((size) => Number.isInteger(size) && size > 0);
   const sound =
     !findParameterFault(parameters) &&
     share > 0 &&

@@ -33,13 +33,13 @@ export interface Scale {
 /** Slot width and number of values of each table, and the cost that one step of a value stands for. */
 export const TABLES = {
   /** Whole passwords, to the logarithm of their rank. */
-  ranks: { bits: 30, levels: 128, step: 0.055 },
+  ranks: { bits: 29, levels: 128, step: 0.055 },
   /** Words, names, phrases and numbers, to their kind and cost. */
-  words: { bits: 32, levels: 240, step: 0.2 },
+  words: { bits: 30, levels: 48 * 8, step: 0.2 },
   /** Beginnings of the longer words, so that a scan knows when to stop. */
   stems: { bits: 6, levels: 1, step: 0 },
   /** Common words with one character left out, to the word's cost. */
-  typos: { bits: 28, levels: 16, step: 0.5 },
+  typos: { bits: 25, levels: 12, step: 0.5 },
   adaptive: { bits: 20, levels: 64, step: 0.1 },
   /** The hierarchical chain's upper level, over run types, and its lower level, inside runs. */
   runTypes: { bits: 28, levels: 256, step: 0.04 },
@@ -49,10 +49,26 @@ export const TABLES = {
 export type TableName = keyof typeof TABLES;
 export const TABLE_NAMES = Object.keys(TABLES) as TableName[];
 
-export const WORD_KINDS = ['word', 'name', 'password', 'phrase', 'sequence'] as const;
-export type WordKind = (typeof WORD_KINDS)[number];
-/** A value in `words` is its kind's index times this, plus its cost in steps. */
-export const WORD_LEVELS = TABLES.words.levels / WORD_KINDS.length;
+/** The kinds of piece that a password is split into. The first five are also kinds of entry in `words`. */
+export const KIND = {
+  word: 0,
+  name: 1,
+  password: 2,
+  phrase: 3,
+  sequence: 4,
+  repeat: 5,
+  walk: 6,
+  date: 7,
+  personal: 8,
+  site: 9,
+  /** No piece's own kind: a disguised piece counts as this too. */
+  disguise: 10,
+} as const;
+export type Kind = (typeof KIND)[keyof typeof KIND];
+export type WordKind = 'word' | 'name' | 'password' | 'phrase' | 'sequence';
+
+/** A value in `words` is its cost in steps, shifted left by this, plus its kind. */
+export const KIND_BITS = 3;
 export const MAX_WORD_LENGTH = 64;
 
 /** Whether `stems` holds the beginnings of this length. */
@@ -68,6 +84,11 @@ export interface Layer {
   readonly blocklist: readonly string[];
   readonly scales: { readonly adaptive: Scale; readonly hierarchical: Scale };
   readonly tables: Readonly<Record<TableName, Table>>;
+}
+
+/** What it costs a guesser to spend only a share of the guesses on a layer. */
+export function priceShare(share: number): number {
+  return share === 1 ? 0 : -Math.log10(share);
 }
 
 /** One layer, or several after blending. The first one's parameters govern the fusion. */

@@ -1,20 +1,20 @@
 /**
- * A read-only map from hashed keys to small integers, laid out as a binary fuse filter (Graf and Lemire, 2022).
- * The exclusive or of a key's three slots and its fingerprint is its value. For any other key it is noise, which
- * passes for a value with probability `levels / 2 ** bits`.
+ * A read-only map from hashed keys to small integers, which stores no keys. It is a perfect hash: keys fall into
+ * small buckets, and each bucket has a pilot, a number that steers its keys to slots of their own. A slot holds the
+ * exclusive or of its key's value and fingerprint. Any other key reads noise, which passes for a value with
+ * probability `levels / 2 ** bits`.
  */
 export interface Table extends TableShape {
-  /** Slots of `bits` bits each, packed, with one spare word at the end. */
+  /** The pilots, of 16 bits, two to a word, then the slots, packed, then one spare word. */
   readonly words: Int32Array;
 }
 
 export interface TableShape {
+  /** The width of a slot. At most 30, so that it is always a small integer to the engine. */
   readonly bits: number;
   /** Values run from 0 to `levels - 1`. */
   readonly levels: number;
-  readonly seed: number;
-  /** Slots in a segment: a power of two. A key's slots lie in three segments in a row. */
-  readonly segment: number;
+  readonly buckets: number;
   readonly slots: number;
 }
 
@@ -34,45 +34,50 @@ export function extendB(hash: number, code: number): number {
   return product ^ (product >>> 13);
 }
 
-function scramble(hash: number): number {
-  const once = Math.imul(hash ^ (hash >>> 16), 0x7feb352d);
-  const twice = Math.imul(once ^ (once >>> 15), 0x846ca68b);
-  return twice ^ (twice >>> 16);
-}
-
 export function fingerprint(a: number, b: number): number {
-  return scramble((a + Math.imul(b, 0x2c1b3c6d)) | 0);
+  const product = Math.imul(a ^ ((b << 16) | (b >>> 16)), 0x2c1b3c6d);
+  return product ^ (product >>> 15);
 }
 
-/** Writes the numbers of a key's three slots into `slots`. */
-export function locate(shape: TableShape, a: number, b: number, slots: Int32Array): void {
-  const { segment } = shape;
-  const coarse = scramble(a ^ shape.seed);
-  const fine = scramble(b ^ coarse);
-  const first = (((coarse >>> 0) / 2 ** 32) * (shape.slots - 2 * segment)) | 0;
-  slots[0] = first;
-  slots[1] = (first + segment) ^ (fine & (segment - 1));
-  slots[2] = (first + 2 * segment) ^ ((fine >>> 16) & (segment - 1));
+/** Maps a hash onto the numbers below `size`, by its high bits. */
+function scale(hash: number, size: number): number {
+  return ((hash >>> 1) * size * 2 ** -31) | 0;
 }
 
-export function countWords({ slots, bits }: TableShape): number {
-  return Math.ceil((slots * bits) / 32) + 1;
+export function findBucket({ buckets }: TableShape, a: number): number {
+  return scale(a, buckets);
 }
 
-/** The 32 bits that begin at a slot. The high word is shifted in two steps because `<< 32` shifts by nothing. */
-function read({ words, bits }: Table, slot: number): number {
-  const bit = slot * bits;
-  const shift = bit & 31;
-  return (words[bit >>> 5]! >>> shift) | ((words[(bit >>> 5) + 1]! << 1) << (31 - shift));
+export function findSlot({ slots }: TableShape, b: number, pilot: number): number {
+  return scale(Math.imul(b ^ Math.imul(pilot, 0x846ca68b), 0x7feb352d), slots);
 }
 
-const located = new Int32Array(3);
+/** Where a slot begins, in bits from the start of the table. */
+export function locateSlot({ buckets, bits }: TableShape, slot: number): number {
+  return ((buckets << 4) + Math.imul(slot, bits)) | 0;
+}
+
+export function countWords(shape: TableShape): number {
+  return Math.ceil(locateSlot(shape, shape.slots) / 32) + 1;
+}
+
+/**
+ * A key's value, or noise, which is nearly always `levels` or more. It has no branch, so a loop of calls waits for
+ * memory once for several keys, and not once for each.
+ */
+export function probe(table: Table, a: number, b: number): number {
+  const { words } = table;
+  const bucket = findBucket(table, a);
+  const pilot = (words[bucket >> 1]! >> (bucket << 4)) & 0xffff;
+  const bit = locateSlot(table, findSlot(table, b, pilot));
+  // Shifts count modulo 32, so the high word is shifted in two steps.
+  const slot = (words[bit >> 5]! >>> bit) | ((words[(bit >> 5) + 1]! << 1) << ~bit);
+  return (slot ^ fingerprint(a, b)) & ((1 << table.bits) - 1);
+}
 
 export function lookUp(table: Table, a: number, b: number): number {
-  locate(table, a, b, located);
-  const mixed = read(table, located[0]!) ^ read(table, located[1]!) ^ read(table, located[2]!) ^ fingerprint(a, b);
-  const value = mixed & (-1 >>> (32 - table.bits));
-  return value >= 0 && value < table.levels ? value : ABSENT;
+  const value = probe(table, a, b);
+  return value < table.levels ? value : ABSENT;
 }
 
 /** Looks up `text` from `start` to `end`, leaving out the character at `skip`. */

@@ -10,51 +10,42 @@ export const PENALTY = 0;
 /** The cost of a character that training never saw, before penalties. */
 export const UNSEEN_COST = 3;
 
-/**
- * The cost of marked text under a Markov chain. Each character is predicted from the longest context that has the
- * transition, with a penalty for each longer context that lacks it.
- */
-export function priceByChain(table: Table, step: number, memory: number, text: string, isWriting = true): number {
-  let total = 0;
-  let marker = 0;
-  for (let i = 0; i < text.length; i++) {
-    const code = text.charCodeAt(i);
-    if (code <= LAST_MARKER) {
-      marker = i;
-      continue;
-    }
-    const cost = pricePosition(table, step, text, i, Math.min(memory, i - marker));
-    // That a list holds few passwords in some script does not make that script's letters hard to guess.
-    total += code >= 0x80 && isWriting ? Math.min(cost, priceCharacter(code)) : cost;
+/** Looks up `code` with the `memory` characters before position `at`. */
+function lookUpAfter(table: Table, code: number, text: string, at: number, memory: number): number {
+  let a = extendA(START_A, code);
+  let b = extendB(START_B, code);
+  for (let i = at - 1; i >= at - memory; i--) {
+    const before = text.charCodeAt(i);
+    a = extendA(a, before);
+    b = extendB(b, before);
   }
-  return total;
+  return lookUp(table, a, b);
 }
 
-function pricePosition(table: Table, step: number, text: string, at: number, reach: number): number {
-  let a = extendA(START_A, text.charCodeAt(at));
-  let b = extendB(START_B, text.charCodeAt(at));
-  let contextA = extendA(START_A, PENALTY);
-  let contextB = extendB(START_B, PENALTY);
-  let level = lookUp(table, a, b);
-  let known = level !== ABSENT;
-  let cost = known ? level * step : UNSEEN_COST;
-  for (let back = 1; back <= reach; back++) {
-    const code = text.charCodeAt(at - back);
-    contextA = extendA(contextA, code);
-    contextB = extendB(contextB, code);
-    if (known) {
-      a = extendA(a, code);
-      b = extendB(b, code);
-      level = lookUp(table, a, b);
-      known = level !== ABSENT;
-    }
-    if (known) {
-      cost = level * step;
+/**
+ * The cost of marked text under a Markov chain. Each character is predicted from the longest context that has the
+ * transition, with a penalty for each longer context that lacks it. `isWriting` is false for invented symbols.
+ */
+export function priceByChain(table: Table, step: number, maxMemory: number, text: string, isWriting = true): number {
+  let total = 0;
+  // A context is in the table only if its last transition is, so memory grows by at most one a character.
+  let memory = 0;
+  for (let at = 0; at < text.length; at++) {
+    const code = text.charCodeAt(at);
+    if (code <= LAST_MARKER) {
+      memory = 1;
       continue;
     }
-    const penalty = lookUp(table, contextA, contextB);
-    if (penalty === ABSENT) break;
-    cost += penalty * step;
+    let penalties = 0;
+    let level = lookUpAfter(table, code, text, at, memory);
+    while (level === ABSENT && memory > 0) {
+      penalties += Math.max(0, lookUpAfter(table, PENALTY, text, at, memory));
+      level = lookUpAfter(table, code, text, at, --memory);
+    }
+    const cost = level === ABSENT ? penalties * step + UNSEEN_COST : (penalties + level) * step;
+    // That a list holds few passwords in some script does not make that script's letters hard to guess.
+    total += code >= 0x80 && isWriting ? Math.min(cost, priceCharacter(code)) : cost;
+    memory = Math.min(maxMemory, memory + 1);
   }
-  return cost;
+  return total;
 }

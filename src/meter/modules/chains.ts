@@ -5,7 +5,7 @@ import { BEGIN, END, priceByChain } from './chain.js';
 type Chains = Pick<Layer, 'parameters'> & { tables: Pick<Layer['tables'], 'adaptive' | 'runTypes' | 'runs'> };
 
 export const RUN_TYPE_MEMORY = 1;
-export const RUN_MEMORY = 3;
+export const RUN_MEMORY = 2;
 /** The markers that open a run of letters, digits and specials. */
 const RUN_MARKERS = '\x02\x03\x04';
 

@@ -11,7 +11,7 @@ export function findRank(layer: Layer, folded: string, start = 0, end = folded.l
 /** Looks a password up as it is, then without its specials, at a cost for each of them. */
 export function priceByRank(layer: Layer, folded: string): number {
   const rank = findRank(layer, folded);
+  if (rank < Infinity || !/[^a-z0-9]/.test(folded)) return rank;
   const squashed = squash(folded);
-  const specials = folded.length - squashed.length;
-  return specials === 0 || rank < Infinity ? rank : findRank(layer, squashed) + 1 + 1.5 * specials;
+  return findRank(layer, squashed) + 1 + 1.5 * (folded.length - squashed.length);
 }

@@ -1,102 +1,78 @@
-import type { Model } from '../model/model.js';
+import { KIND, type Model } from '../model/model.js';
 import { findDates } from '../patterns/dates.js';
 import { listReadings } from '../patterns/disguises.js';
+import type { Lattice } from '../patterns/lattice.js';
 import { findOwnWords, type OwnWords } from '../patterns/own-words.js';
-import { stripSeparators, stripStutter } from '../patterns/padding.js';
-import { makePiece, type Piece } from '../patterns/piece.js';
+import { type Stripped, stripSeparators, stripStutter } from '../patterns/padding.js';
 import { findRepeats } from '../patterns/repeats.js';
 import { findSequences } from '../patterns/sequences.js';
 import { findWalks } from '../patterns/walks.js';
-import { findNearWords, findWords } from '../patterns/words.js';
-import { classOf, priceCharacter } from '../text.js';
+import { findListedStem, findNearWords, findWords } from '../patterns/words.js';
 
 /** The cheapest way found to build a password from known pieces and random characters. */
 export interface Split {
   readonly cost: number;
-  /** In order. Together they cover `length` characters: the password less its padding. */
-  readonly pieces: readonly Piece[];
+  /** By kind, how many of `length` characters its pieces cover. */
+  readonly coverage: readonly number[];
+  /** The length of the password less its padding. */
   readonly length: number;
-  readonly stuttered: boolean;
+  /** How many known pieces its letters make up, or 0 if some are random. */
+  readonly words: number;
 }
 
-export interface Knowledge {
+export interface Splitter {
   readonly model: Model;
   readonly ownWords: readonly OwnWords[];
-  /** Leaves pieces out, to measure what their module adds. */
-  readonly ignores?: ((piece: Piece) => boolean) | undefined;
+  readonly lattice: Lattice;
 }
 
-/** The cost of guessing what kind of piece comes next. */
-const JOIN_COST = Number(process.env.JOIN ?? 0.2);
-/** What a stretch of random characters costs beyond its characters. */
-const RANDOM_COST = Number(process.env.RAND ?? 0.4);
-
-function findPieces(text: string, { model, ownWords, ignores }: Knowledge): Piece[] {
-  const pieces: Piece[] = [];
-  // Of two pieces that cost the same, the first is chosen, and the more telling kinds come first.
+function splitText({ model, ownWords, lattice }: Splitter, text: string, padding: number, repeated: boolean): Split {
   const readings = listReadings(text);
-  for (const reading of readings) for (const words of ownWords) findOwnWords(pieces, words, reading);
-  findDates(pieces, text);
-  findSequences(pieces, text);
-  findWalks(pieces, text);
-  findRepeats(pieces, text);
+  const { codes } = readings[0];
+  lattice.clear(text.length);
+  for (const words of ownWords) for (const reading of readings) findOwnWords(lattice, words, reading);
+  findDates(lattice, codes);
+  findSequences(lattice, codes);
+  findWalks(lattice, codes);
+  findRepeats(lattice, text, codes);
   for (const layer of model) {
-    for (const reading of readings) findWords(pieces, layer, reading);
-    findNearWords(pieces, layer, text);
+    const isPuzzling = findWords(lattice, layer, readings[0]);
+    for (let i = 1; i < readings.length; i++)
+      if (isPuzzling || !readings[i]!.reversed) findWords(lattice, layer, readings[i]!);
+    if (isPuzzling) findNearWords(lattice, layer, text);
+    findListedStem(lattice, layer, text);
   }
-  return ignores ? pieces.filter((piece) => !ignores(piece)) : pieces;
+  const cost = lattice.solve(codes) + padding;
+  const coverage = lattice.measureCoverage(text.length);
+  if (repeated) coverage[KIND.repeat] = text.length;
+  return { cost, coverage, length: text.length, words: lattice.countWords(codes) };
 }
 
-/** A shortest path from the start of the text to its end, whose edges are pieces and random characters. */
-function choosePieces(text: string, pieces: Piece[]): { cost: number; pieces: Piece[] } {
-  // The pieces that end at each position, as linked lists of their indices.
-  const firstEnding = new Array<number>(text.length + 1).fill(-1);
-  const nextEnding = new Array<number>(pieces.length);
-  for (let i = pieces.length - 1; i >= 0; i--) {
-    nextEnding[i] = firstEnding[pieces[i]!.end]!;
-    firstEnding[pieces[i]!.end] = i;
-  }
-  const costs = [-JOIN_COST];
-  const lastPieces: Piece[] = [];
-  let randomStart = 0;
-  let randomCost = Infinity;
-  for (let end = 1; end <= text.length; end++) {
-    const code = text.charCodeAt(end - 1);
-    const afresh = costs[end - 1]! + JOIN_COST + RANDOM_COST;
-    if (end === 1 || afresh < randomCost || classOf(code) !== classOf(text.charCodeAt(end - 2))) {
-      randomStart = end - 1;
-      randomCost = afresh;
-    }
-    randomCost += priceCharacter(code);
-    let cheapest = randomCost;
-    let last: Piece | undefined;
-    for (let i = firstEnding[end]!; i >= 0; i = nextEnding[i]!) {
-      const piece = pieces[i]!;
-      const cost = costs[piece.start]! + JOIN_COST + piece.cost;
-      if (cost >= cheapest) continue;
-      cheapest = cost;
-      last = piece;
-    }
-    costs.push(cheapest);
-    lastPieces.push(last ?? makePiece('random', randomStart, end, randomCost - costs[randomStart]!));
-  }
-  const chosen: Piece[] = [];
-  for (let end = text.length; end > 0; end = lastPieces[end - 1]!.start) chosen.push(lastPieces[end - 1]!);
-  return { cost: Math.max(0, costs[text.length]!), pieces: chosen.reverse() };
+/** A word drawn at random costs at least this. Cheaper ones in a row make a sentence, where grammar helps a guesser. */
+const RANDOM_WORD_COST = 4.2;
+const MAX_GRAMMAR_SAVING = 0.3;
+
+/** Corrects a split by the words that its separators showed, since one piece may hold several. */
+function readAsSentence(split: Split, separated: string): Split {
+  const words = split.words < 2 ? 0 : (separated.match(/\p{L}+/gu)?.length ?? 0);
+  if (words < 3) return split;
+  const saving = Math.max(0, Math.min(MAX_GRAMMAR_SAVING, 1 - split.cost / words / RANDOM_WORD_COST));
+  const isSpelt = split.length < 2 * words;
+  return isSpelt ? split : { cost: split.cost * (1 - saving), coverage: split.coverage, length: split.length, words };
+}
+
+function pickCheaper(a: Split, b: Split): Split {
+  return b.cost < a.cost ? b : a;
 }
 
 /** Splits a folded password as it is, without its separators and without its stutter, and keeps the cheapest. */
-export function splitPassword(folded: string, knowledge: Knowledge): Split {
-  const split = (text: string, padding: number, stuttered: boolean): Split => {
-    const { cost, pieces } = choosePieces(text, findPieces(text, knowledge));
-    return { cost: cost + padding, pieces, length: text.length, stuttered };
-  };
-  const cheaper = (a: Split, b: Split): Split => (b.cost < a.cost ? b : a);
-
-  let best = split(folded, 0, false);
-  const joined = stripSeparators(folded);
-  if (joined) best = cheaper(best, split(joined.text, joined.cost, false));
-  const steady = stripStutter(joined?.text ?? folded);
-  if (steady) best = cheaper(best, split(steady.text, steady.cost + (joined?.cost ?? 0), true));
+export function splitPassword({ text, cost }: Stripped, splitter: Splitter): Split {
+  const repeated = cost > 0;
+  let best = splitText(splitter, text, cost, repeated);
+  const joined = stripSeparators(text);
+  const padding = cost + (joined?.cost ?? 0);
+  if (joined) best = pickCheaper(best, readAsSentence(splitText(splitter, joined.text, padding, repeated), text));
+  const steady = stripStutter(joined?.text ?? text);
+  if (steady) best = pickCheaper(best, splitText(splitter, steady.text, padding + steady.cost, true));
   return best;
 }

@@ -1,14 +1,20 @@
 import type { Model, Parameters } from '../model/model.js';
 
-const CLASSES = [/[0-9]/, /[a-z]/, /[A-Z]/, /[^0-9a-zA-Z]/];
-
 /** Whether a password of this many code points is too short for the classes that it draws on. */
 export function fallsToBruteForce(password: string, length: number, { safeLengths }: Parameters): boolean {
-  if (length >= Math.max(...safeLengths)) return false;
-  let classes = 0;
-  for (const pattern of CLASSES) if (pattern.test(password)) classes++;
-  const digitsOnly = classes === 1 && CLASSES[0]!.test(password);
-  return length < safeLengths[digitsOnly ? 0 : Math.min(classes, 3)]!;
+  let digit = 0;
+  let lower = 0;
+  let upper = 0;
+  let other = 0;
+  for (let i = 0; i < password.length; i++) {
+    const code = password.charCodeAt(i);
+    if (code >= 0x30 && code <= 0x39) digit = 1;
+    else if (code >= 0x61 && code <= 0x7a) lower = 1;
+    else if (code >= 0x41 && code <= 0x5a) upper = 1;
+    else other = 1;
+  }
+  const classes = digit + lower + upper + other;
+  return length < safeLengths[classes === digit ? 0 : Math.min(classes, 3)]!;
 }
 
 function isWithinOneEdit(a: string, b: string): boolean {
@@ -22,16 +28,20 @@ function isWithinOneEdit(a: string, b: string): boolean {
 /** Gives a test for folded text that is on a model's blocklists, or one edit from an entry. */
 export function createBlocklist(model: Model): (folded: string) => boolean {
   // One edit leaves the first or the last two characters of an entry of four or more, so those are the index.
-  const head = (text: string): number => (text.charCodeAt(0) << 15) ^ text.charCodeAt(1);
-  const tail = (text: string): number => ~((text.charCodeAt(text.length - 2) << 15) ^ text.charCodeAt(text.length - 1));
+  const key = (text: string, at: number, length: number): number =>
+    length < 5 ? length : ((text.charCodeAt(at) << 18) ^ (text.charCodeAt(at + 1) << 7) ^ length) & 0x3fffffff;
   const index = new Map<number, string[]>();
-  const short: string[] = [];
   for (const entry of model.flatMap((layer) => layer.blocklist)) {
-    if (entry.length < 4) short.push(entry);
-    else for (const key of [head(entry), tail(entry)]) (index.get(key) ?? index.set(key, []).get(key)!).push(entry);
+    for (let length = entry.length - 1; length <= entry.length + 1; length++) {
+      for (const near of new Set([key(entry, 0, length), key(entry, entry.length - 2, length)])) {
+        if (!index.get(near)?.push(entry)) index.set(near, [entry]);
+      }
+    }
   }
-  const hasNear = (entries: string[] | undefined, text: string): boolean =>
-    entries?.some((entry) => Math.abs(entry.length - text.length) <= 1 && isWithinOneEdit(entry, text)) ?? false;
-  return (folded) =>
-    hasNear(index.get(head(folded)), folded) || hasNear(index.get(tail(folded)), folded) || hasNear(short, folded);
+  const isNear = (folded: string, at: number): boolean => {
+    const entries = index.get(key(folded, at, folded.length));
+    if (entries) for (const entry of entries) if (isWithinOneEdit(entry, folded)) return true;
+    return false;
+  };
+  return (folded) => isNear(folded, 0) || isNear(folded, folded.length - 2);
 }

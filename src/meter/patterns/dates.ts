@@ -1,4 +1,5 @@
-import { makePiece, type Piece } from './piece.js';
+import { KIND } from '../model/model.js';
+import type { Lattice } from './lattice.js';
 
 // Fixed, so that a verdict does not change with the clock.
 const LIVING_YEARS = [1950, 2039] as const;
@@ -15,38 +16,36 @@ function isDay(first: number, second: number): boolean {
   return Math.min(first, second) >= 1 && Math.min(first, second) <= 12 && Math.max(first, second) <= 31;
 }
 
-/** The cost of a day and month in either order, written as a number of two to four digits. */
+/** The cost of a day and month in either order, written as a number of three or four digits. */
 function priceDay(value: number, digits: number): number {
-  const padded = digits >= 3 && isDay(Math.floor(value / 100), value % 100);
-  const bare = digits <= 3 && isDay(Math.floor(value / 10), value % 10);
-  return padded || bare ? DAY_COST + (digits < 4 ? 0.3 : 0) : Infinity;
+  if (isDay((value / 100) | 0, value % 100)) return digits === 4 ? DAY_COST : DAY_COST + 0.3;
+  return digits === 3 && isDay((value / 10) | 0, value % 10) ? DAY_COST + 0.3 : Infinity;
 }
 
-/** The cost of a day with a year of two or four digits after it or before it. */
+/** The cost of four to eight digits as a year, a day, or a day with a year after it or before it. */
 function priceDate(value: number, digits: number): number {
-  let cheapest = digits === 4 ? Math.min(priceYear(value), priceDay(value, 4) + 0.5) : Infinity;
-  for (let yearDigits = 2; yearDigits <= 4; yearDigits += 2) {
-    const dayDigits = digits - yearDigits;
-    if (dayDigits < 2 || dayDigits > 4) continue;
-    const [yearSpan, daySpan] = [10 ** yearDigits, 10 ** dayDigits];
-    const year = (number: number): number => (yearDigits === 4 ? priceYear(number) : SHORT_YEAR_COST);
-    const yearLast = priceDay(Math.floor(value / yearSpan), dayDigits) + year(value % yearSpan);
-    const yearFirst = year(Math.floor(value / daySpan)) + priceDay(value % daySpan, dayDigits);
-    cheapest = Math.min(cheapest, yearLast, yearFirst + 0.2);
-  }
-  return cheapest;
+  if (digits === 4) return Math.min(priceYear(value), priceDay(value, 4) + 0.5);
+  const hasShortYear = digits <= 6;
+  const dayDigits = digits - (hasShortYear ? 2 : 4);
+  const yearSpan = hasShortYear ? 100 : 10_000;
+  const daySpan = dayDigits === 3 ? 1000 : 10_000;
+  const yearLast =
+    priceDay((value / yearSpan) | 0, dayDigits) + (hasShortYear ? SHORT_YEAR_COST : priceYear(value % yearSpan));
+  const yearFirst =
+    priceDay(value % daySpan, dayDigits) + (hasShortYear ? SHORT_YEAR_COST : priceYear((value / daySpan) | 0));
+  return Math.min(yearLast, yearFirst + 0.2);
 }
 
 /** Finds years and dates in digits. Separators are gone by now, and a month's name is a word. */
-export function findDates(pieces: Piece[], text: string): void {
-  for (let start = 0; start + 4 <= text.length; start++) {
+export function findDates(lattice: Lattice, codes: readonly number[]): void {
+  for (let start = 0; start + 4 <= codes.length; start++) {
     let value = 0;
-    for (let digits = 1; digits <= 8 && start + digits <= text.length; digits++) {
-      const digit = text.charCodeAt(start + digits - 1) - 0x30;
+    for (let digits = 1; digits <= 8 && start + digits <= codes.length; digits++) {
+      const digit = codes[start + digits - 1]! - 0x30;
       if (digit < 0 || digit > 9) break;
       value = 10 * value + digit;
       const cost = digits < 4 ? Infinity : priceDate(value, digits);
-      if (cost < Infinity) pieces.push(makePiece('date', start, start + digits, cost));
+      if (cost < Infinity) lattice.offer(KIND.date, start, start + digits, cost);
     }
   }
 }

@@ -1,59 +1,89 @@
-import { classOf, LETTER, reverse } from '../text.js';
+import { classOf, LETTER } from '../text.js';
 
 /** Another reading of a folded text, character for character. */
 export interface Reading {
-  readonly text: string;
+  readonly codes: readonly number[];
   readonly reversed: boolean;
   /** How many characters before each position differ from what was typed. Absent when none do. */
   readonly changes: readonly number[] | undefined;
 }
 
-function pairUp(from: string, to: string): Map<number, number> {
-  return new Map([...from].map((character, i) => [character.charCodeAt(0), to.charCodeAt(i)]));
+/** Letters by the code of the character that stands for them. Later pairs win. */
+function pairUp(...pairs: (readonly [signs: string, letters: string])[]): Uint16Array {
+  const table = new Uint16Array(0x2100);
+  for (const [signs, letters] of pairs) {
+    for (let i = 0; i < signs.length; i++) table[signs.charCodeAt(i)] = letters.charCodeAt(i);
+  }
+  return table;
 }
 
 const LEET = ['4@83€69#!10$5§7+2(<|¡£', 'aabeegghiiosssttzcclil'] as const;
 /** Cyrillic and Greek letters that pass for Latin ones. */
 const TWINS = ['авекмнорстухіјѕαβεικνορτυχ', 'abekmhopctyxijsabeikvoptux'] as const;
-const LOOK_ALIKES = pairUp(LEET[0] + TWINS[0], LEET[1] + TWINS[1]);
+const LOOK_ALIKES = pairUp(LEET, TWINS);
 /** The same, with the signs that stand for two letters read the other way. */
-const OTHER_LOOK_ALIKES = new Map([...LOOK_ALIKES, ...pairUp('1!|6', 'llib')]);
+const OTHER_LOOK_ALIKES = pairUp(LEET, TWINS, ['1!|6', 'llib']);
 /** What the keys of a Russian keyboard give on an English one. */
-const OTHER_LAYOUT = pairUp('цукенгшщзфывапролдячсмть', 'wertyuiopasdfghjklzxcvnm').set('и'.charCodeAt(0), 0x62);
+const OTHER_LAYOUT = pairUp(['цукенгшщзфывапролдячсмить', 'wertyuiopasdfghjklzxcvbnm']);
 
-function substitute(folded: string, letters: Map<number, number>): Reading | undefined {
-  const codes: number[] = [];
+/** A number or sign that only follows the letters is a suffix, and no disguise, unless it is a favourite one. */
+const MAY_LOOK_ALIKE = /[^a-z][a-z]|[a-z][0345$@]|[^ -~]/;
+const MAY_LOOK_OTHERWISE = /[1!|6][^a-z]?[a-z]|[a-z]11/;
+
+function substitute(typed: readonly number[], letters: Uint16Array): Reading | undefined {
+  const codes = typed.slice();
   const changes = [0];
-  for (let i = 0; i < folded.length; i++) {
-    const letter = letters.get(folded.charCodeAt(i));
-    codes.push(letter ?? folded.charCodeAt(i));
-    changes.push(changes[i]! + (letter ? 1 : 0));
+  let changed = 0;
+  for (let i = 0; i < typed.length; i++) {
+    const letter = typed[i]! < letters.length ? letters[typed[i]!]! : 0;
+    if (letter !== 0) {
+      codes[i] = letter;
+      changed++;
+    }
+    changes.push(changed);
   }
-  return changes.at(-1) ? { text: String.fromCharCode(...codes), reversed: false, changes } : undefined;
+  return changed > 0 ? { codes, reversed: false, changes } : undefined;
 }
 
-/** The text as typed, backwards, and with look-alikes turned into letters. */
-export function listReadings(folded: string): Reading[] {
-  const readings: Reading[] = [{ text: folded, reversed: false, changes: undefined }];
-  let hasLetter = false;
-  for (let i = 0; i < folded.length && !hasLetter; i++) hasLetter = classOf(folded.charCodeAt(i)) === LETTER;
-  if (!hasLetter) return readings;
+function reverse(codes: readonly number[]): number[] {
+  const reversed: number[] = [];
+  for (let i = codes.length - 1; i >= 0; i--) reversed.push(codes[i]!);
+  return reversed;
+}
+
+/** The text as typed, then backwards, then with look-alikes turned into letters. */
+export function listReadings(folded: string): [Reading, ...Reading[]] {
+  const codes: number[] = [];
+  let letters = 0;
+  let isLatin = true;
+  for (let i = 0; i < folded.length; i++) {
+    const code = folded.charCodeAt(i);
+    codes.push(code);
+    if (classOf(code) === LETTER) letters++;
+    if (code >= 0x80) isLatin = false;
+  }
+  const readings: [Reading, ...Reading[]] = [{ codes, reversed: false, changes: undefined }];
+  if (letters >= 4) readings.push({ codes: reverse(codes), reversed: true, changes: undefined });
+  if (letters === 0 || (isLatin && letters === codes.length) || !MAY_LOOK_ALIKE.test(folded)) return readings;
   const others = [
-    { text: reverse(folded), reversed: true, changes: undefined },
-    substitute(folded, LOOK_ALIKES),
-    /[1!|6]/.test(folded) && substitute(folded, OTHER_LOOK_ALIKES),
-    /[а-я]/.test(folded) && substitute(folded, OTHER_LAYOUT),
+    substitute(codes, LOOK_ALIKES),
+    MAY_LOOK_OTHERWISE.test(folded) ? substitute(codes, OTHER_LOOK_ALIKES) : undefined,
+    isLatin ? undefined : substitute(codes, OTHER_LAYOUT),
   ];
   for (const reading of others) if (reading) readings.push(reading);
   return readings;
 }
 
+/** The least length of a word that counts in a reading. Shorter ones turn up in any text by chance. */
+export function findLeastLength({ reversed, changes }: Reading): number {
+  return reversed ? 4 : changes ? 3 : 1;
+}
+
 /** What a disguise adds to the cost of a word found in a reading: Infinity where it is no word of this reading's. */
-export function priceDisguise({ reversed, changes }: Reading, start: number, end: number): number {
-  const length = end - start;
-  if (reversed) return length < 4 ? Infinity : 1.8;
-  if (!changes) return 0;
-  const changed = changes[end]! - changes[start]!;
-  if (changed === 0 || length < 3) return Infinity;
-  return 0.8 + 0.3 * Math.min(changed, 3) + (changed === length ? 1.5 : 0);
+export function priceDisguise(reading: Reading, start: number, end: number): number {
+  if (end - start < findLeastLength(reading)) return Infinity;
+  if (!reading.changes) return reading.reversed ? 1.8 : 0;
+  const changed = reading.changes[end]! - reading.changes[start]!;
+  if (changed === 0) return Infinity;
+  return 0.7 + 0.2 * Math.min(changed, 3) + (changed === end - start ? 1.5 : 0);
 }

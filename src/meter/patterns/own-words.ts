@@ -1,12 +1,13 @@
+import { KIND, type Kind } from '../model/model.js';
 import { extendA, START_A } from '../model/table.js';
 import { fold, squash } from '../text.js';
 import type { Reading } from './disguises.js';
-import type { Piece, PieceKind } from './piece.js';
+import type { Lattice } from './lattice.js';
 import { offerWord } from './words.js';
 
 /** Words that a guesser is taken to know already: the user's details, the site's words, or banned words. */
 export interface OwnWords {
-  readonly kind: PieceKind;
+  readonly kind: Kind;
   /** Folded and squashed, with their costs. */
   readonly costs: ReadonlyMap<string, number>;
   /** Hashes of their beginnings, which tell a scan when to stop. */
@@ -17,7 +18,7 @@ const MAX_DETAIL_LENGTH = 256;
 const MIN_PART_LENGTH = 4;
 const MAX_PART_LENGTH = 16;
 
-function index(kind: PieceKind, costs: Map<string, number>): OwnWords {
+function index(kind: Kind, costs: Map<string, number>): OwnWords {
   const stems = new Set<number>();
   for (const word of costs.keys()) {
     for (let i = 0, hash = START_A; i < word.length; i++) {
@@ -29,7 +30,7 @@ function index(kind: PieceKind, costs: Map<string, number>): OwnWords {
 }
 
 /** Takes each detail whole, its words and numbers, and the beginnings of its words, as in nicknames. */
-export function collectDetails(kind: PieceKind, details: readonly string[]): OwnWords {
+export function collectDetails(kind: Kind, details: readonly string[]): OwnWords {
   const costs = new Map<string, number>();
   const add = (word: string, cost: number): void => {
     if (word.length >= 2 && cost < (costs.get(word) ?? Infinity)) costs.set(word, cost);
@@ -50,17 +51,17 @@ export function collectDetails(kind: PieceKind, details: readonly string[]): Own
 }
 
 export function collectBannedWords(words: readonly string[]): OwnWords {
-  return index('banned', new Map(words.map((word) => [squash(fold(word)) || fold(word), 0.5])));
+  return index(KIND.site, new Map(words.map((word) => [squash(fold(word)) || fold(word), 0.5])));
 }
 
-export function findOwnWords(pieces: Piece[], { kind, costs, stems }: OwnWords, reading: Reading): void {
-  const { text } = reading;
-  for (let start = 0; start < text.length; start++) {
-    for (let end = start + 1, hash = START_A; end <= text.length; end++) {
-      hash = extendA(hash, text.charCodeAt(end - 1));
+export function findOwnWords(lattice: Lattice, { kind, costs, stems }: OwnWords, reading: Reading): void {
+  const { codes } = reading;
+  for (let start = 0; start < codes.length; start++) {
+    for (let end = start + 1, hash = START_A; end <= codes.length; end++) {
+      hash = extendA(hash, codes[end - 1]!);
       if (!stems.has(hash)) break;
-      const cost = costs.get(text.slice(start, end));
-      if (cost !== undefined) offerWord(pieces, reading, kind, start, end, cost);
+      const cost = costs.get(String.fromCharCode(...codes.slice(start, end)));
+      if (cost !== undefined) offerWord(lattice, reading, kind, start, end, cost);
     }
   }
 }

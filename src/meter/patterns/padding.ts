@@ -11,6 +11,7 @@ const MAX_SEPARATOR_LENGTH = 3;
 
 /** Takes out what stands between words: the usual separators, and any other special that is used twice. */
 export function stripSeparators(folded: string): Stripped | undefined {
+  if (!/[^a-z0-9]./.test(folded)) return undefined;
   const between: { start: number; separator: string }[] = [];
   const uses = new Map<string, number>();
   for (let start = findRunEnd(folded, 0), end = start; start < folded.length; start = end) {
@@ -26,7 +27,7 @@ export function stripSeparators(folded: string): Stripped | undefined {
   let kept = 0;
   const paid = new Set<string>();
   for (const { start, separator } of between) {
-    const isUsual = [...separator].every((character) => SEPARATORS.includes(character));
+    const isUsual = separator.includes(' ') || [...separator].every((character) => SEPARATORS.includes(character));
     if (!isUsual && uses.get(separator) === 1) continue;
     const firstUse = isUsual ? 0.9 : separator.length * priceCharacter(separator.charCodeAt(0));
     cost += paid.has(separator) ? 0.05 : firstUse;
@@ -39,6 +40,9 @@ export function stripSeparators(folded: string): Stripped | undefined {
 
 /** Takes out the stutter of `ppaassss` or `heeelllooo`. Each change in how often keys are struck has a cost. */
 export function stripStutter(folded: string): Stripped | undefined {
+  let doubles = 0;
+  for (let i = 1; i < folded.length; i++) if (folded.charCodeAt(i) === folded.charCodeAt(i - 1)) doubles++;
+  if (doubles < 3) return undefined;
   let text = '';
   let cost = 0.3;
   let previous = 1;
@@ -48,5 +52,5 @@ export function stripStutter(folded: string): Stripped | undefined {
     if (end - start !== previous) cost += 0.5 + Math.log10(end - start);
     previous = end - start;
   }
-  return folded.length - text.length >= 3 ? { text, cost } : undefined;
+  return { text, cost };
 }

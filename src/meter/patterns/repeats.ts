@@ -1,60 +1,91 @@
-import { makePiece, offerRun, type Piece } from './piece.js';
+import { KIND } from '../model/model.js';
+import type { Lattice } from './lattice.js';
+import type { Stripped } from './padding.js';
 
-function offerCopy(pieces: Piece[], start: number, end: number, distance: number): void {
-  // A copy that follows its original at once needs no pointer to it.
-  const adjacent = end - start >= distance;
-  const base = adjacent ? 0.5 : 0.9 + Math.log10(distance) / 2;
-  const price = (from: number, to: number): number => base + Math.log10(1 + (to - from) / distance);
-  offerRun(pieces, 'repeat', start, end, distance === 1 ? 2 : Math.min(distance, 3), price);
+/** A stretch that says again what stands `distance` characters before it. */
+interface Copy {
+  readonly start: number;
+  readonly end: number;
+  readonly distance: number;
 }
 
-/** Finds stretches that say again what came before, as a compressor would. The original is paid for separately. */
-function findCopies(pieces: Piece[], text: string): void {
-  for (let distance = 1; distance <= 2; distance++) {
-    for (let start = distance, end = start; start < text.length; start = ++end) {
-      while (end < text.length && text.charCodeAt(end) === text.charCodeAt(end - distance)) end++;
-      if (end - start >= 2) offerCopy(pieces, start, end, distance);
-    }
+/** A copy this long is cut out before the modules run, which would each spend time on it to learn nothing. */
+const LONG_COPY = 24;
+
+/**
+ * Where a triple of characters was last seen, by its hash. It is never cleared: a place left by another text leads
+ * to characters that do not match.
+ */
+const lastSeen = new Int32Array(4096);
+
+/** Finds copies of three characters or more from left to right, as a compressor would. */
+function listCopies(text: string): Copy[] {
+  const copies: Copy[] = [];
+  let covered = 0;
+  for (let at = 0; at + 3 <= text.length; at++) {
+    const triple = (text.charCodeAt(at) << 16) ^ (text.charCodeAt(at + 1) << 8) ^ text.charCodeAt(at + 2);
+    const slot = Math.imul(triple, 0x9e3779b1) >>> 20;
+    const distance = at - lastSeen[slot]!;
+    lastSeen[slot] = at;
+    if (distance <= 0 || at + 3 <= covered) continue;
+    let end = at;
+    while (end < text.length && text.charCodeAt(end) === text.charCodeAt(end - distance)) end++;
+    if (end - at < 3) continue;
+    let start = at;
+    const floor = Math.max(distance, at - LONG_COPY);
+    while (start > floor && text.charCodeAt(start - 1) === text.charCodeAt(start - 1 - distance)) start--;
+    copies.push({ start, end, distance });
+    covered = end;
   }
-  // The first and the latest place of each triple of characters: the first finds a long period, the latest a short.
-  const first = new Map<number, number>();
-  const latest = new Map<number, number>();
-  const covered = [0, 0];
-  for (let start = 0; start + 3 <= text.length; start++) {
-    const triple =
-      ((text.charCodeAt(start) << 20) ^ (text.charCodeAt(start + 1) << 10) ^ text.charCodeAt(start + 2)) & 0x3fffffff;
-    const earliest = first.get(triple);
-    if (earliest === undefined) {
-      first.set(triple, start);
-      continue;
-    }
-    [earliest, latest.get(triple) ?? earliest].forEach((source, which) => {
-      if (start < covered[which]!) return;
-      let end = start;
-      while (end < text.length && text.charCodeAt(end) === text.charCodeAt(source + end - start)) end++;
-      offerCopy(pieces, start, end, start - source);
-      covered[which] = end - 2;
-    });
-    latest.set(triple, start);
+  return copies;
+}
+
+function priceCopy(length: number, distance: number, isAdjacent: boolean): number {
+  // A copy that follows its original at once needs no pointer to it.
+  return (isAdjacent ? 0.3 : 0.9 + Math.log10(distance) / 2) + Math.log10(1 + length / distance);
+}
+
+export function stripLongRepeats(folded: string): Stripped {
+  let text = '';
+  let cost = 0;
+  let kept = 0;
+  for (const { start, end, distance } of folded.length > LONG_COPY ? listCopies(folded) : []) {
+    const from = Math.max(start, kept);
+    if (end - from < LONG_COPY) continue;
+    text += folded.slice(kept, from);
+    cost += priceCopy(end - from, distance, end - start >= distance);
+    kept = end;
   }
+  return { text: text + folded.slice(kept), cost };
+}
+
+function offerCopy(lattice: Lattice, start: number, end: number, distance: number): void {
+  const price = (from: number, to: number): number => priceCopy(to - from, distance, end - start >= distance);
+  lattice.offerRun(KIND.repeat, start, end, Math.min(Math.max(distance, 2), 3), price);
 }
 
 /** Finds stretches that say backwards what came just before, with or without one character between. */
-function findMirrors(pieces: Piece[], text: string): void {
+function findMirrors(lattice: Lattice, codes: readonly number[]): void {
   for (let between = 0; between <= 1; between++) {
-    for (let start = 3; start < text.length; start++) {
+    for (let start = 3 + between; start + 3 <= codes.length; start++) {
+      const room = Math.min(start - between, codes.length - start);
       let length = 0;
-      const room = Math.min(start - between, text.length - start);
-      while (length < room && text.charCodeAt(start + length) === text.charCodeAt(start - between - 1 - length))
-        length++;
+      while (length < room && codes[start + length] === codes[start - between - 1 - length]) length++;
       if (length < 3) continue;
-      pieces.push(makePiece('repeat', start, start + length, 1.5));
+      lattice.offer(KIND.repeat, start, start + length, 1.5);
       start += length >> 1;
     }
   }
 }
 
-export function findRepeats(pieces: Piece[], text: string): void {
-  findCopies(pieces, text);
-  findMirrors(pieces, text);
+/** Finds what repeats. The original is paid for by other pieces. */
+export function findRepeats(lattice: Lattice, text: string, codes: readonly number[]): void {
+  for (let distance = 1; distance <= 2; distance++) {
+    for (let start = distance, end = start; start < codes.length; start = ++end) {
+      while (end < codes.length && codes[end] === codes[end - distance]) end++;
+      if (end - start >= 2) offerCopy(lattice, start, end, distance);
+    }
+  }
+  for (const { start, end, distance } of listCopies(text)) if (distance > 2) offerCopy(lattice, start, end, distance);
+  findMirrors(lattice, codes);
 }

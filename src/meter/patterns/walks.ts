@@ -1,6 +1,6 @@
-import { fold } from '../text.js';
-import { offerRun, type Piece } from './piece.js';
-import { findProgressions } from './sequences.js';
+import { KIND } from '../model/model.js';
+import type { Lattice } from './lattice.js';
+import { findProgressions, MAX_PERIOD, MIN_PROGRESSION } from './sequences.js';
 
 /** Rows of keys, top first, unshifted and then shifted. A space is no key. Each row sits half a key right of the one above. */
 const KEYBOARDS = {
@@ -46,18 +46,19 @@ const TURN_COST = 0.7;
 
 interface Layout {
   /** By character code. */
-  readonly places: readonly (number | undefined)[];
+  readonly places: ReadonlyMap<number, number>;
   /** The differences in place between a key and its neighbours. */
   readonly moves: readonly number[];
   readonly cost: number;
 }
 
 function layOut(rows: string[], height: number, moves: number[], cost: number): Layout {
-  const places = new Array<number | undefined>(0x460).fill(undefined);
+  const places = new Map<number, number>();
   const keys = rows.flatMap((row, y) => [...row].map((key, x) => ({ key, place: (y % height) * ROW + x })));
   for (const { key, place } of keys) {
     // An accented letter folds into a plain one, which has its own key.
-    if (key !== ' ' && fold(key) === key) places[key.charCodeAt(0)] ??= place;
+    const isFolded = key !== ' ' && key.normalize('NFD') === key;
+    if (isFolded && !places.has(key.charCodeAt(0))) places.set(key.charCodeAt(0), place);
   }
   return { places, moves: moves.flatMap((move) => [move, -move]), cost };
 }
@@ -67,7 +68,55 @@ const LAYOUTS = [
   layOut(KEYPAD, KEYPAD.length, [1, ROW], 2),
 ];
 
-function findPaths(pieces: Piece[], places: number[], { moves, cost }: Layout): void {
+/** Numbers a pair of characters. Cyrillic shares numbers with Latin, which at worst prompts a needless search. */
+function pairUp(first: number, second: number): number {
+  return ((first & 0x7f) << 7) | (second & 0x7f);
+}
+
+/** For each pair of characters, a bit for each layout on which one of `listMoves` leads from one to the other. */
+function relateKeys(listMoves: (layout: Layout) => readonly number[]): Uint8Array {
+  const pairs = new Uint8Array(0x80 * 0x80);
+  LAYOUTS.forEach((layout, index) => {
+    const codesAt: number[][] = [];
+    layout.places.forEach((place, code) => {
+      codesAt[place] = [...(codesAt[place] ?? []), code];
+    });
+    layout.places.forEach((place, first) => {
+      for (const move of listMoves(layout)) {
+        for (const second of codesAt[place + move] ?? []) pairs[pairUp(first, second)]! |= 1 << index;
+      }
+    });
+  });
+  return pairs;
+}
+
+const NEIGHBOURS = relateKeys((layout) => layout.moves);
+const ALONGSIDE = relateKeys(() => [-1, 0, 1]);
+
+/** The layouts, as bits, on which `count` characters in a row are each related to the one `distance` before. */
+function screen(codes: readonly number[], pairs: Uint8Array, distance: number, count: 3 | 4): number {
+  let found = 0;
+  let once = 0;
+  let twice = 0;
+  let thrice = 0;
+  for (let i = distance; i < codes.length; i++) {
+    const layouts = pairs[pairUp(codes[i - distance]!, codes[i]!)]!;
+    found |= (count === 3 ? twice : thrice) & layouts;
+    thrice = twice & layouts;
+    twice = once & layouts;
+    once = layouts;
+  }
+  return found;
+}
+
+/** A character that a layout lacks gets a place of its own, far from every other. */
+function findPlaces(codes: readonly number[], { places }: Layout): number[] {
+  const found: number[] = [];
+  for (const code of codes) found.push(places.get(code) ?? -4 * ROW * (found.length + 1));
+  return found;
+}
+
+function findPaths(lattice: Lattice, places: readonly number[], { moves, cost }: Layout): void {
   const moveAt = (i: number): number => places[i]! - places[i - 1]!;
   for (let start = 0, end = 1; start < places.length; start = end++) {
     while (end < places.length && moves.includes(moveAt(end))) end++;
@@ -80,23 +129,22 @@ function findPaths(pieces: Piece[], places: number[], { moves, cost }: Layout): 
     }
     const price = (from: number, to: number): number =>
       cost + Math.log10(to - from) + TURN_COST * (turns[to - 1 - start]! - turns[from + 1 - start]!);
-    offerRun(pieces, 'walk', start, end, MIN_WALK, price);
+    lattice.offerRun(KIND.walk, start, end, MIN_WALK, price);
   }
 }
 
-/** Finds paths over neighbouring keys, and shapes that are typed again one key further along. */
-export function findWalks(pieces: Piece[], text: string): void {
-  for (const layout of LAYOUTS) {
-    const places: number[] = [];
-    let keys = 0;
-    for (let i = 0; i < text.length; i++) {
-      const code = text.charCodeAt(i);
-      const place = code < layout.places.length ? layout.places[code] : undefined;
-      places.push(place ?? Number.NaN);
-      if (place !== undefined) keys++;
+/**
+ * Finds paths over neighbouring keys, and shapes that are typed again one key further along. Most passwords have
+ * neither, so all layouts are screened in one pass before any is searched.
+ */
+export function findWalks(lattice: Lattice, codes: readonly number[]): void {
+  for (let period = 1; period <= MAX_PERIOD && period + Math.max(period, 3) <= codes.length; period++) {
+    const layouts = period === 1 ? screen(codes, NEIGHBOURS, 1, 3) : screen(codes, ALONGSIDE, period, MIN_PROGRESSION);
+    for (let index = 0; layouts >> index !== 0; index++) {
+      if (((layouts >> index) & 1) === 0) continue;
+      const places = findPlaces(codes, LAYOUTS[index]!);
+      if (period === 1) findPaths(lattice, places, LAYOUTS[index]!);
+      else findProgressions(lattice, KIND.walk, places, period);
     }
-    if (keys < MIN_WALK) continue;
-    findPaths(pieces, places, layout);
-    findProgressions(pieces, 'walk', places);
   }
 }

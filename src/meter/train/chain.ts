@@ -44,7 +44,7 @@ export interface ChainSettings {
 }
 
 /** The share of a transition's count, up to this much, that goes to the shorter context. */
-const DISCOUNT = Number(process.env.DISC ?? 1.3);
+const DISCOUNT = 1.3;
 
 /** The predicted positions, radix-sorted by the characters before them, so that each context is one stretch. */
 function sortByContext(corpus: Corpus, memory: number): Int32Array {

@@ -1,7 +1,7 @@
 import { type Layer, type Parameters, type Scale, TABLES } from '../model/model.js';
 import { BEGIN, END } from '../modules/chain.js';
 import { cutIntoRuns, priceAdaptive, priceHierarchical, RUN_MEMORY, RUN_TYPE_MEMORY } from '../modules/chains.js';
-import { classOf, DIGIT, findRunEnd, LETTER } from '../text.js';
+import { classOf, findRunEnd, LETTER } from '../text.js';
 import { Corpus, trainChain } from './chain.js';
 import { Lexicon } from './lexicon.js';
 import { TableBuilder } from './table.js';
@@ -22,16 +22,20 @@ export interface Training {
 export const TRAINING_STEPS = 6;
 /** Past this many characters the chains learn from a sample, which bounds memory. */
 const MAX_CORPUS = 15_000_000;
-const MAX_WORDS = Number(process.env.MAXW ?? 700_000);
+const MAX_WORDS = 890_000;
 /** So many of the most common passwords count as pieces of longer ones. */
 const COMMON_PASSWORDS = 30_000;
 const FAMOUS_PASSWORDS = 1000;
+/** How likely the next piece is to be a run of letters, digits or specials, when it may be. */
+const RUN_SHARES = [0.5, 0.7, 0.15];
+/** Taken off each run's weight, since one that was seen once is seldom seen again. */
+const RUN_DISCOUNT = 1.2;
 /** A short list says little about how likely its entries are, so it is taken as part of one of at least this size. */
 const MIN_ACCOUNTS = 1000;
 
 /** The chains should learn how new passwords look, so that popularity counts for little. */
 function weigh(count: number): number {
-  return Math.max(1, count) ** Number(process.env.POW ?? 0.4);
+  return Math.max(1, count) ** 0.4;
 }
 
 function buildRanks(entries: readonly Entry[]): Layer['tables']['ranks'] {
@@ -51,25 +55,24 @@ function addPieces(lexicon: Lexicon, entries: readonly Entry[], sample: readonly
     const isFamous = rank < FAMOUS_PASSWORDS && password.length > 4;
     lexicon.add(password, (0.3 * count) / accounts, isFamous ? 'password' : undefined);
   });
-  const forEachRun = (visit: (password: string, start: number, end: number, weight: number) => void): void => {
-    for (const [password, count] of sample) {
-      for (let start = 0, end = 0; start < password.length; start = end) {
-        end = findRunEnd(password, start);
-        // In a password of many runs, the runs are mostly noise.
-        if (end - start > 1 || classOf(password.charCodeAt(start)) !== LETTER)
-          visit(password, start, end, weigh(count));
-      }
-    }
-  };
+  const runs = new Map<string, number>();
   const totals = [MIN_ACCOUNTS, MIN_ACCOUNTS, MIN_ACCOUNTS];
-  forEachRun((password, start, _, weight) => {
-    totals[classOf(password.charCodeAt(start))]! += weight;
-  });
-  forEachRun((password, start, end, weight) => {
-    const kind = classOf(password.charCodeAt(start));
-    const share = kind === LETTER ? 0.5 : kind === DIGIT ? 0.7 : 0.15;
-    lexicon.add(password.slice(start, end), (share * weight) / totals[kind]!);
-  });
+  for (const [password, count] of sample) {
+    const weight = weigh(count);
+    for (let start = 0, end = 0; start < password.length; start = end) {
+      end = findRunEnd(password, start);
+      const kind = classOf(password.charCodeAt(start));
+      // Short runs of letters inside a password are mostly the debris of random ones.
+      if (kind === LETTER && end - start <= 2 && start > 0 && end < password.length) continue;
+      const run = password.slice(start, end);
+      runs.set(run, (runs.get(run) ?? 0) + weight);
+      totals[kind]! += weight;
+    }
+  }
+  for (const [run, weight] of runs) {
+    const kind = classOf(run.charCodeAt(0));
+    if (weight > RUN_DISCOUNT) lexicon.add(run, (RUN_SHARES[kind]! * (weight - RUN_DISCOUNT)) / totals[kind]!);
+  }
 }
 
 /** The median, and the median absolute deviation scaled to a normal's standard deviation: Hampel's estimators. */

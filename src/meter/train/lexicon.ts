@@ -1,21 +1,16 @@
-import {
-  isStemLength,
-  type Layer,
-  MAX_WORD_LENGTH,
-  TABLES,
-  WORD_KINDS,
-  WORD_LEVELS,
-  type WordKind,
-} from '../model/model.js';
+import { isStemLength, KIND, KIND_BITS, type Layer, MAX_WORD_LENGTH, TABLES, type WordKind } from '../model/model.js';
+import { RANDOM_COST } from '../patterns/lattice.js';
 import { MAX_TYPO_LENGTH, MIN_TYPO_LENGTH } from '../patterns/words.js';
 import { classOf, LETTER, priceCharacter } from '../text.js';
 import { TableBuilder } from './table.js';
 
+const MAX_COST = ((TABLES.words.levels >> KIND_BITS) - 1) * TABLES.words.step;
 /** Words dearer than this get no entries for their typos. */
-const MAX_TYPO_COST = 5.4;
+const MAX_TYPO_COST = 5.2;
 
 function priceAtRandom(word: string): number {
-  let cost = 0;
+  // Short runs of letters would be found everywhere, and tell nothing.
+  let cost = classOf(word.charCodeAt(0)) === LETTER && word.charCodeAt(0) < 0x80 ? 0 : RANDOM_COST;
   for (let i = 0; i < word.length; i++) cost += priceCharacter(word.charCodeAt(i));
   return cost;
 }
@@ -25,12 +20,19 @@ export class Lexicon {
   private readonly probabilities = new Map<string, number>();
   /** For each piece, the kind that its most generous source gave it. */
   private readonly kinds = new Map<string, { kind: WordKind; probability: number }>();
+  private readonly joined = new Set<string>();
 
   /** Adds a folded piece. A source that cannot tell what kind it is gives none. */
   add(word: string, probability: number, kind?: WordKind): void {
     if (word === '' || word.length > MAX_WORD_LENGTH) return;
     this.probabilities.set(word, (this.probabilities.get(word) ?? 0) + probability);
     if (kind && probability > (this.kinds.get(word)?.probability ?? 0)) this.kinds.set(word, { kind, probability });
+  }
+
+  /** Adds ordinary words run together. They get no entries for their typos, which would be too many. */
+  addJoined(words: string, probability: number): void {
+    if (probability > (this.probabilities.get(words) ?? 0)) this.joined.add(words);
+    this.add(words, probability, 'word');
   }
 
   /** Packs the `limit` likeliest pieces among those that are cheaper than their characters. */
@@ -44,11 +46,12 @@ export class Lexicon {
     const stems = new Set<string>();
     const typos = new Map<string, number>();
     for (const { word, cost } of useful.sort((a, b) => a.cost - b.cost).slice(0, limit)) {
-      const kind = WORD_KINDS.indexOf(this.kinds.get(word)?.kind ?? 'word');
-      words.addText(word, kind * WORD_LEVELS + Math.min(WORD_LEVELS - 1, Math.round(cost / TABLES.words.step)));
+      const kind = KIND[this.kinds.get(word)?.kind ?? 'word'];
+      words.addText(word, (Math.round(Math.min(cost, MAX_COST) / TABLES.words.step) << KIND_BITS) + kind);
       for (let length = 1; length < word.length; length++) if (isStemLength(length)) stems.add(word.slice(0, length));
       const isTypoLength = word.length > MIN_TYPO_LENGTH && word.length <= MAX_TYPO_LENGTH;
       if (cost > MAX_TYPO_COST || !isTypoLength || classOf(word.charCodeAt(word.length - 1)) !== LETTER) continue;
+      if (this.joined.has(word)) continue;
       for (let skip = 0; skip < word.length; skip++) {
         const shortened = word.slice(0, skip) + word.slice(skip + 1);
         if (!typos.has(shortened)) typos.set(shortened, cost);

@@ -2,15 +2,21 @@ import {
   countWords,
   extendA,
   extendB,
+  findBucket,
+  findSlot,
   fingerprint,
-  locate,
+  locateSlot,
   START_A,
   START_B,
   type Table,
   type TableShape,
 } from '../model/table.js';
 
-const MAX_ATTEMPTS = 100;
+const KEYS_A_BUCKET = 5;
+/** The share of slots that are used. The last buckets to be placed need some free ones to choose from. */
+const LOAD = 0.99;
+const PILOTS = 2 ** 16;
+const MAX_ATTEMPTS = 20;
 
 /** Collects distinct keys with their values, then packs them into a table. */
 export class TableBuilder {
@@ -44,74 +50,72 @@ export class TableBuilder {
   }
 
   build(): Table {
-    const size = Math.max(this.size, 2);
-    // Segment length and load are those that Graf and Lemire found to peel at the first or second attempt.
-    const segment = 2 ** Math.min(16, Math.floor(Math.log(size) / Math.log(3.33) + 2.25));
-    const room = size * Math.max(1.125, 0.875 + 1.5 / Math.log10(size));
-    for (let seed = 0; seed < MAX_ATTEMPTS; seed++) {
-      const slots = segment * Math.max(3, Math.ceil((room * (1 + seed / 200)) / segment));
-      const shape = { bits: this.format.bits, levels: this.format.levels, seed, segment, slots };
-      const order = this.peel(shape);
-      if (order) return { ...shape, words: pack(shape, this.assign(shape, order)) };
+    const { bits, levels } = this.format;
+    for (let attempt = 0; attempt < MAX_ATTEMPTS; attempt++) {
+      // Each attempt has other buckets and more room.
+      const buckets = Math.ceil((this.size / KEYS_A_BUCKET) * (1 + attempt / 20)) + attempt + 1;
+      const shape = { bits, levels, buckets, slots: Math.ceil(this.size / LOAD) + 16 * (attempt + 1) };
+      const words = this.place(shape);
+      if (words) return { ...shape, words };
     }
     throw new Error('A key was added to a table twice.');
   }
 
-  private locateKey(shape: TableShape, key: number, slots: Int32Array): void {
-    locate(shape, this.entries[3 * key]!, this.entries[3 * key + 1]!, slots);
-  }
-
-  /** Removes, one after another, keys that have a slot to themselves. Gives [key, slot] pairs, unless some remain. */
-  private peel(shape: TableShape): Int32Array | undefined {
-    const users = new Int32Array(shape.slots);
-    const keys = new Int32Array(shape.slots);
-    const slots = new Int32Array(3);
+  /** The keys of each bucket, as offsets into `entries`, the fullest bucket first. */
+  private *listBuckets(shape: TableShape): Generator<[bucket: number, keys: number[]]> {
+    const sizes = new Int32Array(shape.buckets);
+    const latest = new Int32Array(shape.buckets).fill(-1);
+    const earlier = new Int32Array(this.size);
     for (let key = 0; key < this.size; key++) {
-      this.locateKey(shape, key, slots);
-      for (const slot of slots) {
-        users[slot]!++;
-        keys[slot]! ^= key;
-      }
+      const bucket = findBucket(shape, this.entries[3 * key]!);
+      sizes[bucket]!++;
+      earlier[key] = latest[bucket]!;
+      latest[bucket] = key;
     }
-    const order = new Int32Array(2 * this.size);
-    const waiting: number[] = [];
-    let length = 0;
-    for (let first = 0; first < shape.slots; first++) {
-      for (let own: number | undefined = first; own !== undefined; own = waiting.pop()) {
-        if (users[own] !== 1) continue;
-        const key = keys[own]!;
-        order[length++] = key;
-        order[length++] = own;
-        this.locateKey(shape, key, slots);
-        for (const slot of slots) {
-          keys[slot]! ^= key;
-          if (--users[slot]! === 1) waiting.push(slot);
-        }
-      }
+    for (const bucket of sizes.map((_, i) => i).sort((a, b) => sizes[b]! - sizes[a]! || a - b)) {
+      const keys: number[] = [];
+      for (let key = latest[bucket]!; key >= 0; key = earlier[key]!) keys.push(3 * key);
+      yield [bucket, keys];
     }
-    return length === order.length ? order : undefined;
   }
 
-  private assign(shape: TableShape, order: Int32Array): Int32Array {
-    const values = new Int32Array(shape.slots);
-    const slots = new Int32Array(3);
-    for (let i = order.length - 2; i >= 0; i -= 2) {
-      const at = 3 * order[i]!;
-      this.locateKey(shape, order[i]!, slots);
-      const wanted = fingerprint(this.entries[at]!, this.entries[at + 1]!) ^ this.entries[at + 2]!;
-      values[order[i + 1]!] = wanted ^ values[slots[0]!]! ^ values[slots[1]!]! ^ values[slots[2]!]!;
+  private place(shape: TableShape): Int32Array | undefined {
+    const words = new Int32Array(countWords(shape));
+    const taken = new Uint8Array(shape.slots);
+    for (const [bucket, keys] of this.listBuckets(shape)) {
+      const hashes = keys.map((at) => this.entries[at + 1]!);
+      const pilot = claimSlots(shape, hashes, taken);
+      if (pilot === undefined) return undefined;
+      write(words, 16 * bucket, pilot);
+      for (const at of keys) {
+        const [a, b, value] = [this.entries[at]!, this.entries[at + 1]!, this.entries[at + 2]!];
+        write(
+          words,
+          locateSlot(shape, findSlot(shape, b, pilot)),
+          (fingerprint(a, b) ^ value) & ((1 << shape.bits) - 1),
+        );
+      }
     }
-    return values;
+    return words;
   }
 }
 
-function pack(shape: TableShape, values: Int32Array): Int32Array {
-  const words = new Int32Array(countWords(shape));
-  for (let slot = 0; slot < values.length; slot++) {
-    const value = values[slot]! & (-1 >>> (32 - shape.bits));
-    const bit = slot * shape.bits;
-    words[bit >>> 5]! |= value << (bit & 31);
-    words[(bit >>> 5) + 1]! |= (value >>> 1) >>> (31 - (bit & 31));
+/** Finds the first pilot that sends every hash to a free slot, and takes those slots. */
+function claimSlots(shape: TableShape, hashes: number[], taken: Uint8Array): number | undefined {
+  for (let pilot = 0; pilot < PILOTS; pilot++) {
+    let claimed = 0;
+    for (; claimed < hashes.length; claimed++) {
+      const slot = findSlot(shape, hashes[claimed]!, pilot);
+      if (taken[slot]) break;
+      taken[slot] = 1;
+    }
+    if (claimed === hashes.length) return pilot;
+    while (claimed > 0) taken[findSlot(shape, hashes[--claimed]!, pilot)] = 0;
   }
-  return words;
+  return undefined;
+}
+
+function write(words: Int32Array, bit: number, value: number): void {
+  words[bit >> 5]! |= value << bit;
+  words[(bit >> 5) + 1]! |= (value >>> 1) >>> ~bit;
 }

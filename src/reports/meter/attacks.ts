@@ -38,7 +38,10 @@ export function findGroup(password: string, isListed: (folded: string) => boolea
   if (password === password.toLowerCase() && isListed(folded)) return 'wordList';
   const isMangled = listStems(folded).some((stem) => {
     const half = stem.slice(0, stem.length / 2);
-    return (half + half === stem && isListed(half)) || listReadings(stem).some(({ text }) => isListed(text));
+    return (
+      (half + half === stem && isListed(half)) ||
+      listReadings(stem).some(({ codes }) => isListed(String.fromCharCode(...codes)))
+    );
   });
   return isMangled ? 'rules' : 'unbroken';
 }

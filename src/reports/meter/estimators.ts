@@ -1,10 +1,9 @@
 import { createRequire } from 'node:module';
 import { resolve } from 'node:path';
 import { createMeter, type Meter } from '../../meter/meter.js';
-import type { Model } from '../../meter/model/model.js';
-import type { Piece } from '../../meter/patterns/piece.js';
+import { KIND, type Kind, type Model } from '../../meter/model/model.js';
 import { fold } from '../../meter/text.js';
-import { PATTERN_OF, scoreGuesses } from '../../meter/verdict.js';
+import { scoreGuesses } from '../../meter/verdict.js';
 
 export interface Estimate {
   /** From 0 to 10. */
@@ -82,15 +81,24 @@ export function listEstimators(model: Model, isListed: (folded: string) => boole
   ];
 }
 
+const PATTERNS: Record<string, Kind[]> = {
+  words: [KIND.word, KIND.password],
+  names: [KIND.name],
+  phrases: [KIND.phrase],
+  repeats: [KIND.repeat],
+  sequences: [KIND.sequence],
+  walks: [KIND.walk],
+  dates: [KIND.date],
+  disguises: [KIND.disguise],
+};
+
 /** The default meter with one module left out at a time. */
 export function listAblations(model: Model): Estimator[] {
   const wholes = (['adaptive', 'hierarchical', 'rank', 'split'] as const).map((module) =>
     wrapMeter(`without ${module}`, createMeter(model, ANY_LENGTH, { module })),
   );
-  const patterns = ['words', 'names', 'phrases', 'repeats', 'sequences', 'walks', 'dates', 'disguises'].map((name) => {
-    const ignores = (piece: Piece): boolean =>
-      name === 'disguises' ? piece.disguised : PATTERN_OF[piece.kind] === name;
-    return wrapMeter(`without ${name}`, createMeter(model, ANY_LENGTH, { ignores }));
-  });
+  const patterns = Object.entries(PATTERNS).map(([name, kinds]) =>
+    wrapMeter(`without ${name}`, createMeter(model, ANY_LENGTH, { kinds })),
+  );
   return [...wholes, ...patterns];
 }
