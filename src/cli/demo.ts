@@ -10,6 +10,7 @@ import type { Mail } from '../accounts/mail.js';
 interface DemoOptions {
   port: number;
   data: string;
+  sampleData?: boolean;
 }
 
 function parsePort(text: string): number {
@@ -28,7 +29,7 @@ function printMail({ to, subject, text }: Mail): void {
   console.log(`\nMail to ${to}: ${subject}\n${text}\n`);
 }
 
-async function serveDemo({ port, data }: DemoOptions): Promise<void> {
+async function serveDemo({ port, data, sampleData }: DemoOptions): Promise<void> {
   const [{ default: express }, { sendPage }, { createSite }, { assemble }, { resolveOptions }] = await Promise.all([
     import('express'),
     import('../http/pages.js'),
@@ -44,16 +45,23 @@ async function serveDemo({ port, data }: DemoOptions): Promise<void> {
 
   const origin = `http://localhost:${(server.address() as AddressInfo).port}`;
   const database = join(data, 'keygait.sqlite');
-  const site = createSite(resolveOptions({ secret, database, origin, siteName: 'keygait demo', sendMail: printMail }));
+  const siteName = sampleData ? 'keygait demo, with simulated typists' : 'keygait demo';
+  const site = createSite(resolveOptions({ secret, database, origin, siteName, sendMail: printMail }));
   const auth = assemble(site);
   app.use(auth);
   app.get('/', (req, res, next) => sendPage(site, req, res, 'demo').catch(next));
   app.get('/account', auth.required, (req, res) => res.json(req.user));
   await auth.ready;
+  const sample = sampleData && (await (await import('./sample-data.js')).addSampleData(await site.started()));
+  if (sample) app.get(sample.path, (req, res) => auth.secondFactor.admit(req, res, sample.admin));
   server.ref();
 
   console.log(`The keygait demo is at ${origin}\nIts data is in ${data}, and its mail is printed here.`);
   console.log(`To make an admin account, open ${await auth.accounts.invite({ roles: ['admin'] })}`);
+  if (sample) {
+    console.log(`\nTo open the console, go to ${origin}${sample.path}?returnTo=/auth/admin`);
+    console.log(`Where it asks for a code of your own, each of these works once:\n  ${sample.codes.join('\n  ')}`);
+  }
   for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => auth.close().finally(() => process.exit()));
 }
 
@@ -61,4 +69,5 @@ export const command: Command = new Command('demo')
   .description('serve a small app on this machine, to try sign-up and sign-in')
   .option('--port <number>', 'the port to listen on; 0 picks a free one', parsePort, Number(process.env.PORT ?? 3000))
   .option('--data <folder>', 'where the demo keeps its database and its secret', '.keygait')
+  .option('--sample-data', 'add a month of sign-ins by simulated typists, to see in the admin console')
   .action(serveDemo);

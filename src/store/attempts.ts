@@ -1,5 +1,6 @@
 import { sql } from 'kysely';
 import type { Attempt, Db } from './tables.js';
+import { clusterOf } from './tallies.js';
 
 export const DAY_MS = 86_400_000;
 
@@ -8,7 +9,7 @@ export async function saveAttempt(db: Db, attempt: Attempt): Promise<void> {
   const { outcome, device, text, sampled, tries, score, matched } = attempt;
   await db
     .insertInto('keygait_attempts')
-    .values(attempt)
+    .values({ ...attempt, cluster: clusterOf(attempt.accountId) })
     .onConflict((conflict) =>
       conflict.columns(['accountId', 'at']).doUpdateSet({ outcome, device, text, sampled, tries, score, matched }),
     )
@@ -32,11 +33,17 @@ export function labelAttempt(
 }
 
 /** Newest first. */
-export function recentAttempts(db: Db, accountId: string, limit: number): Promise<Attempt[]> {
+export function recentAttempts(
+  db: Db,
+  accountId: string,
+  limit: number,
+  before: number = Number.MAX_SAFE_INTEGER,
+): Promise<Attempt[]> {
   return db
     .selectFrom('keygait_attempts')
     .selectAll()
     .where('accountId', '=', accountId)
+    .where('at', '<', before)
     .orderBy('at', 'desc')
     .limit(limit)
     .execute();
@@ -69,4 +76,28 @@ export async function countRefusal(db: Db, reasons: string[], now: number): Prom
       conflict.columns(['day', 'reason']).doUpdateSet({ count: sql`keygait_refusals.count + 1` }),
     )
     .execute();
+}
+
+/** Refused passwords by reason, the commonest first. One password may have several reasons. */
+export function refusalsSince(db: Db, day: number): Promise<{ reason: string; count: number }[]> {
+  return db
+    .selectFrom('keygait_refusals')
+    .select(['reason', sql<number>`sum(count)`.as('count')])
+    .where('day', '>=', day)
+    .groupBy('reason')
+    .orderBy(sql`sum(count)`, 'desc')
+    .orderBy('reason')
+    .execute();
+}
+
+/** How many unfinished and unlabelled sign-ins began after `since`: with a rhythm try, and in all. */
+export function countOpen(db: Db, since: number): Promise<{ tried: number; all: number }> {
+  return db
+    .selectFrom('keygait_attempts')
+    .select([sql<number>`count(nullif(tries, 0))`.as('tried'), sql<number>`count(*)`.as('all')])
+    .where('at', '>', since)
+    .where('outcome', '=', 'open')
+    .where('monitor', '=', 0)
+    .where('label', 'is', null)
+    .executeTakeFirstOrThrow();
 }

@@ -5,10 +5,32 @@ import type { Connection, Engine } from './tables.js';
 
 const OWNER = '"accountId" text not null references keygait_accounts (id) on delete cascade';
 
+/**
+ * Every change to an attempt is appended to `keygait_changes`, whatever made it: a sign-in, a label, pruning or a
+ * cascade. Appending shares no row with another sign-in, so it can neither wait nor deadlock.
+ */
+function changeTriggers(engine: Engine): string[] {
+  const facts = ['cluster', 'outcome', 'monitor', 'device', 'text', 'sampled', 'tries', 'score', 'matched', 'label'];
+  const note = (row: 'old' | 'new'): string =>
+    `insert into keygait_changes (sign, day, ${facts.join(', ')})
+      values (${row === 'new' ? 1 : -1}, ${row}.at / 86400000, ${facts.map((fact) => `${row}.${fact}`).join(', ')});`;
+  const bodies = { insert: note('new'), update: note('old') + note('new'), delete: note('old') };
+  return Object.entries(bodies).flatMap(([event, body]) => {
+    const name = `keygait_attempts_${event}`;
+    const trigger = `create trigger ${name} after ${event} on keygait_attempts for each row`;
+    if (engine === 'sqlite') return [`${trigger} begin ${body} end`];
+    return [
+      `create or replace function ${name}() returns trigger language plpgsql as $$ begin ${body} return null; end $$`,
+      `${trigger} execute function ${name}()`,
+    ];
+  });
+}
+
 /** Entry `n` takes a database from format `n` to format `n + 1`. A released entry never changes. */
 const MIGRATIONS: ((engine: Engine) => string[])[] = [
   (engine) => {
     const bytes = engine === 'sqlite' ? 'blob' : 'bytea';
+    const serial = engine === 'sqlite' ? 'integer primary key' : 'bigserial primary key';
     return [
       `create table keygait_accounts (
         id text primary key, username text not null, "usernameKey" text not null unique,
@@ -17,10 +39,12 @@ const MIGRATIONS: ((engine: Engine) => string[])[] = [
         enrolled smallint not null, "consentedAt" bigint, tries integer not null, threshold double precision,
         "createdAt" bigint not null, "lastAttemptAt" bigint not null)`,
       'create index keygait_accounts_email on keygait_accounts (lower(email))',
+      'create index keygait_accounts_progress on keygait_accounts (disabled, enrolled, "consentedAt")',
       `create table keygait_secrets (
         ${OWNER}, name text not null, "updatedAt" bigint not null, sealed ${bytes} not null,
         primary key ("accountId", name))`,
       'create index keygait_secrets_name on keygait_secrets (name, "updatedAt", "accountId")',
+      'create index keygait_secrets_sample on keygait_secrets (name, "accountId")',
       `create table keygait_pending (
         id text primary key, ${OWNER}, epoch integer not null, "expiresAt" bigint not null, sealed ${bytes} not null)`,
       `create table keygait_tokens (
@@ -36,10 +60,23 @@ const MIGRATIONS: ((engine: Engine) => string[])[] = [
         ${OWNER}, at bigint not null, outcome text not null, monitor smallint not null, device text not null,
         text text, sampled smallint not null, tries integer not null, score double precision,
         matched smallint not null, label text, address text not null, agent text not null,
-        primary key ("accountId", at))`,
+        cluster smallint not null default 0, primary key ("accountId", at))`,
       'create index keygait_attempts_at on keygait_attempts (at)',
+      `create index keygait_attempts_rejected on keygait_attempts (at, "accountId", outcome, tries, matched, label)
+        where outcome in ('code', 'enrolled') and tries > 0 and matched = 0`,
+      `create index keygait_attempts_suspect on keygait_attempts (at, "accountId", outcome, tries, label)
+        where outcome = 'open' or label = 'impostor'`,
+      `create table keygait_changes (
+        id ${serial}, sign smallint not null, day integer not null, cluster smallint not null, outcome text not null,
+        monitor smallint not null, device text not null, text text, sampled smallint not null, tries integer not null,
+        score double precision, matched smallint not null, label text)`,
+      ...changeTriggers(engine),
+      'create table keygait_tallies (day integer primary key, tallies text not null)',
+      `create table keygait_audit (
+        id ${serial}, at bigint not null, admin text not null, action text not null,
+        "accountId" text references keygait_accounts (id) on delete set null, details text not null)`,
       'create table keygait_refusals (day integer, reason text, count integer not null, primary key (day, reason))',
-      ...['pending', 'tokens', 'logins'].map(
+      ...['pending', 'tokens', 'logins', 'audit'].map(
         (table) => `create index keygait_${table}_account on keygait_${table} ("accountId")`,
       ),
       ...['pending', 'tokens', 'sessions', 'throttles'].map(

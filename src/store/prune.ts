@@ -2,6 +2,7 @@ import { setImmediate as breathe } from 'node:timers/promises';
 import { sql } from 'kysely';
 import { DAY_MS } from './attempts.js';
 import type { Db, Tables } from './tables.js';
+import { foldChanges } from './tallies.js';
 
 const BATCH = 200;
 
@@ -11,7 +12,7 @@ export interface Horizons {
   attemptsBefore: number;
 }
 
-/** Deletes what has expired, in small batches so that sign-ins go on between them. */
+/** Deletes what has expired and brings the tallies up to date, in small batches so that sign-ins go on between. */
 export async function prune(
   db: Db,
   { now, loginsBefore, attemptsBefore }: Horizons,
@@ -31,4 +32,5 @@ export async function prune(
     const batch = sql`delete from ${table} where ${old} and (${keys}) in (select ${keys} from ${table} where ${old} limit ${BATCH})`;
     while (!signal?.aborted && (await batch.execute(db)).numAffectedRows) await breathe();
   }
+  await foldChanges(db, signal);
 }

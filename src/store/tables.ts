@@ -1,4 +1,4 @@
-import type { Kysely } from 'kysely';
+import type { Generated, Kysely } from 'kysely';
 import type { Device } from '../rhythm/index.js';
 
 /** SQLite has no boolean. Every time in these tables is in milliseconds since 1970. */
@@ -91,6 +91,25 @@ export interface Attempt {
   agent: string;
 }
 
+/** An attempt that came (`sign` 1) or went (-1), without whose it was. Triggers write these; an update makes two. */
+export interface Change extends Omit<Attempt, 'accountId' | 'at' | 'address' | 'agent'> {
+  sign: 1 | -1;
+  day: number;
+  cluster: number;
+}
+
+/** Something that an admin did. */
+export interface AuditEntry {
+  at: number;
+  /** As it was then: the entry outlives the admin's account. */
+  admin: string;
+  action: string;
+  /** Null for a change to the whole site, and once the account is deleted. */
+  accountId: string | null;
+  /** A JSON object. */
+  details: string;
+}
+
 export interface Tables {
   keygait_settings: { name: string; value: string };
   keygait_accounts: Account;
@@ -100,7 +119,10 @@ export interface Tables {
   keygait_logins: Login;
   keygait_sessions: { hash: string; data: string; expiresAt: number };
   keygait_throttles: { hash: string; count: number; expiresAt: number };
-  keygait_attempts: Attempt;
+  keygait_attempts: Attempt & { cluster: Generated<number> };
+  keygait_changes: Change & { id: Generated<number> };
+  keygait_tallies: { day: number; tallies: string };
+  keygait_audit: AuditEntry & { id: Generated<number> };
   keygait_refusals: { day: number; reason: string; count: number };
 }
 

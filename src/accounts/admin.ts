@@ -1,0 +1,122 @@
+import { KeygaitError } from '../errors.js';
+import { thresholdOf } from '../rhythm/index.js';
+import { findAccount } from '../store/accounts.js';
+import { labelAttempt } from '../store/attempts.js';
+import { writeAudit } from '../store/audit.js';
+import { readSetting, writeSetting } from '../store/settings.js';
+import type { Attempt, Db } from '../store/tables.js';
+import { codeKinds, renewRecoveryCodes, spendCode } from './codes.js';
+import type { Core, Visitor } from './core.js';
+import { createAccounts } from './directory.js';
+import { disown } from './factors.js';
+import { withLogin } from './logins.js';
+import type { CodeKind, User } from './steps.js';
+import { NOBODY, noAccount, withAccount } from './work.js';
+
+/** A signed-in user whose role the caller has checked. */
+export interface Admin {
+  core: Core;
+  user: User;
+  visitor: Visitor;
+}
+
+export const ACTIONS = ['reenrol', 'unlock', 'disable', 'enable', 'endSessions'] as const;
+
+/** A new set, if the code that the admin spent was one of their last. */
+export interface Renewal {
+  recoveryCodes?: string[] | undefined;
+}
+
+function audit(admin: Admin, db: Db, action: string, accountId: string | null, details = {}): Promise<void> {
+  return writeAudit(db, { at: admin.core.settings.now(), admin: admin.user.username, action, accountId, details });
+}
+
+async function requireAccount({ core }: Admin, id: string): Promise<void> {
+  if (!(await findAccount(core.store.reader, 'id', id))) throw noAccount();
+}
+
+/** The threshold for accounts that have none of their own. */
+export async function siteThreshold({ settings }: Core, db: Db): Promise<number> {
+  const set = await readSetting(db, 'threshold');
+  return set === undefined ? thresholdOf(settings.rhythm.strictness) : Number(set);
+}
+
+/** Null goes back to the `strictness` option. Each try reads the setting, so every instance follows at once. */
+export function setSiteThreshold(admin: Admin, to: number | null, far: number | null): Promise<number> {
+  return admin.core.store.db.transaction().execute(async (tx) => {
+    const from = await siteThreshold(admin.core, tx);
+    await writeSetting(tx, 'threshold', to?.toString());
+    const inForce = await siteThreshold(admin.core, tx);
+    await audit(admin, tx, to === null ? 'thresholdCleared' : 'threshold', null, { from, to: inForce, far });
+    return inForce;
+  });
+}
+
+export function ownCodeKinds({ core, visitor }: Admin): Promise<CodeKind[]> {
+  return withLogin(core, visitor, async (work) => codeKinds(work));
+}
+
+/** An admin's session may have come by one false accept, which must not become the takeover of other accounts. */
+function spendOwnCode({ core, visitor }: Admin, code: string | undefined): Promise<Renewal> {
+  if (!code) throw new KeygaitError('invalid_code', 'This takes a code of your own: give one.');
+  return withLogin(core, visitor, async (work) => {
+    await spendCode(work, code);
+    return { recoveryCodes: await renewRecoveryCodes(work) };
+  });
+}
+
+/** Unlocking takes a code: done again and again, it would allow any number of guesses at rhythm and at codes. */
+export async function actOn(
+  admin: Admin,
+  id: string,
+  action: (typeof ACTIONS)[number],
+  code: string | undefined,
+): Promise<Renewal> {
+  if (action === 'disable' && id === admin.user.id) {
+    throw new KeygaitError('invalid_request', 'That would lock you out. Ask another admin to disable your account.');
+  }
+  await requireAccount(admin, id);
+  const renewal = action === 'unlock' ? await spendOwnCode(admin, code) : {};
+  // The entry comes first: the log may name an action that then failed, but never misses one that was done.
+  await audit(admin, admin.core.store.db, action, id);
+  await createAccounts(async () => admin.core)[action]({ id });
+  return renewal;
+}
+
+export async function issueResetLink(
+  admin: Admin,
+  id: string,
+  code: string | undefined,
+): Promise<Renewal & { link: string }> {
+  await requireAccount(admin, id);
+  const renewal = await spendOwnCode(admin, code);
+  await audit(admin, admin.core.store.db, 'resetLink', id);
+  return { link: await createAccounts(async () => admin.core).reset({ id }), ...renewal };
+}
+
+/** Null goes back to the site's. One below the site's weakens an account where few would look, so it takes a code. */
+export async function setOwnThreshold(
+  admin: Admin,
+  id: string,
+  to: number | null,
+  code: string | undefined,
+): Promise<Renewal> {
+  const { core } = admin;
+  await requireAccount(admin, id);
+  const weakens = to !== null && to < (await siteThreshold(core, core.store.reader));
+  const renewal = weakens ? await spendOwnCode(admin, code) : {};
+  await withAccount(core, id, NOBODY, async ({ db, account }) => {
+    await audit(admin, db, to === null ? 'ownThresholdCleared' : 'ownThreshold', id, { from: account.threshold, to });
+    account.threshold = to;
+  });
+  return renewal;
+}
+
+/** `impostor` does all that the owner's "that was not me" does. A later label cannot put unlearned entries back. */
+export function labelSignIn(admin: Admin, id: string, at: number, label: Attempt['label']): Promise<void> {
+  return withAccount(admin.core, id, NOBODY, async (work) => {
+    const attempt = await (label === 'impostor' ? disown(work, at) : labelAttempt(work.db, id, at, label));
+    if (!attempt) throw new KeygaitError('not_found', 'This account has no such sign-in.');
+    await audit(admin, work.db, 'label', id, { signInAt: at, label });
+  });
+}

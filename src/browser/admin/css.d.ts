@@ -1,0 +1,2 @@
+// The bundler takes style sheets that a script imports.
+declare module '*.css';

@@ -1,0 +1,206 @@
+import { hash, randomUUID } from 'node:crypto';
+import { issueRecoveryCodes } from '../accounts/codes.js';
+import type { Advance, Core, Visitor } from '../accounts/core.js';
+import { chooseFactor, continueEnrolment } from '../accounts/enrolment.js';
+import type { AppUser } from '../accounts/external.js';
+import { disown } from '../accounts/factors.js';
+import { createHashing } from '../accounts/hashing.js';
+import { appKey } from '../accounts/names.js';
+import { requireStrong } from '../accounts/passwords.js';
+import { admit, verifyCode, verifyEntry } from '../accounts/sign-in.js';
+import type { DoneStep, Text } from '../accounts/steps.js';
+import { advancing, NOBODY, withAccount } from '../accounts/work.js';
+import { KeygaitError } from '../errors.js';
+import { type Sample, simulateTypist } from '../rhythm/index.js';
+import { normal, type Random, seeded } from '../rhythm/random.js';
+import { blankAccount, findAccount, insertAccount } from '../store/accounts.js';
+import { DAY_MS } from '../store/attempts.js';
+import { randomId } from '../store/tokens.js';
+
+const PEOPLE = 48;
+const DAYS = 30;
+const AGENT = 'Simulated typist';
+const ADMIN = { id: 'sample-admin', username: 'sample admin' };
+const WEAK_PASSWORDS = [
+  'password1',
+  'qwertyuiop',
+  'summer2024',
+  'abcdefghijklmnop',
+  'P@ssw0rd1234',
+  'hello',
+  'aaaaaaaaaaaaaaaa',
+];
+
+interface Person {
+  id: string;
+  password: string;
+  /** Types the phrase, as someone with a password manager does. */
+  text: Text;
+  typists: Record<Text, () => Sample>;
+  /** How much their typing changes from one sitting to the next. */
+  unsteadiness: number;
+  codes: string[];
+}
+
+interface World {
+  core: Core;
+  random: Random;
+}
+
+/** Nobody is told these passwords, and no Argon2 hash of them is stored, so they need no slow hash. */
+const throwaway = {
+  hash: async (text: string): Promise<string> => hash('sha256', text),
+  verify: async (stored: string, text: string): Promise<boolean> => stored === hash('sha256', text),
+};
+
+const textOf = ({ core }: World, person: Person, text: Text): string =>
+  text === 'phrase' ? core.phrase : person.password;
+
+function typistsFor({ core, random }: World, password: string): Person['typists'] {
+  const seed = Math.floor(random() * 2 ** 32);
+  return {
+    password: simulateTypist(password.length, { seed }),
+    phrase: simulateTypist([...core.phrase].length, { seed }),
+  };
+}
+
+/** The same typist on one day: each timing is off by a factor that lasts the sitting. */
+function sitting({ random }: World, type: () => Sample, unsteadiness: number): () => Sample {
+  const spread = unsteadiness * Math.exp(0.5 * normal(random));
+  const factors = Array.from({ length: 128 }, () => Math.exp(spread * normal(random)));
+  const shift = (timings: Sample['hold'], from: number): Sample['hold'] =>
+    timings.map((ms, i) => ms && Math.round(ms * factors[from + i]!));
+  return () => {
+    const { hold, gap } = type();
+    return { hold: shift(hold, 0), gap: shift(gap, 64) };
+  };
+}
+
+/** A sign-in from the point where the password has passed. */
+async function arrive({ core }: World, person: Person, address: string, sample?: Sample): Promise<Advance> {
+  const passwordHash = await throwaway.hash(person.password);
+  const visitor: Visitor = { address, agent: AGENT };
+  return withAccount(
+    core,
+    person.id,
+    visitor,
+    advancing((work) => admit(work, { mode: 'enforce', passwordHash, sample })),
+  );
+}
+
+async function enrolText(world: World, person: Person, text: Text, visitor: Visitor): Promise<Advance> {
+  for (;;) {
+    const entry = { consent: true, text: textOf(world, person, text), sample: person.typists[text]() };
+    const advance = await continueEnrolment(world.core, visitor, entry);
+    if (advance.step.next === 'done') return advance;
+  }
+}
+
+async function join(world: World, number: number): Promise<Person> {
+  const { core, random } = world;
+  const password = randomId().slice(0, 9 + Math.floor(8 * random()));
+  const person: Person = {
+    id: randomUUID(),
+    password,
+    text: number % 4 ? 'password' : 'phrase',
+    typists: typistsFor(world, password),
+    unsteadiness: 0.06 + 0.12 * random(),
+    codes: [],
+  };
+  const username = `simulated-${String(number).padStart(2, '0')}`;
+  const names = { id: person.id, username, usernameKey: appKey(person.id) };
+  await insertAccount(core.store.db, blankAccount({ ...names, source: 'app', createdAt: core.settings.now() }));
+  const { visitor } = await arrive(world, person, '192.0.2.1');
+  const enrolled = await enrolText(world, person, 'password', visitor);
+  person.codes = (enrolled.step as DoneStep).recoveryCodes!;
+  if (number % 4 !== 1) {
+    await enrolText(
+      world,
+      person,
+      'phrase',
+      (await chooseFactor(core, enrolled.visitor, 'phrase', 'keyboard')).visitor,
+    );
+  }
+  return person;
+}
+
+/** Types until rhythm has decided. */
+async function tryRhythm(world: World, person: Person, address: string, type: () => Sample): Promise<Advance> {
+  let advance = await arrive(world, person, address, person.text === 'password' ? type() : undefined);
+  while (advance.step.next === 'retype' || advance.step.next === 'phrase') {
+    advance = await verifyEntry(world.core, advance.visitor, {
+      text: textOf(world, person, person.text),
+      sample: type(),
+    });
+  }
+  return advance;
+}
+
+async function ownerSignsIn(world: World, person: Person): Promise<void> {
+  const type = sitting(world, person.typists[person.text], person.unsteadiness);
+  const { step, visitor } = await tryRhythm(world, person, '192.0.2.1', type);
+  if (step.next !== 'code') return;
+  const done = await verifyCode(world.core, visitor, person.codes.pop()!, false);
+  person.codes = (done.step as DoneStep).recoveryCodes ?? person.codes;
+}
+
+/** Whether or not they get in, the owner may notice and report it. */
+async function thiefSignsIn(world: World, person: Person): Promise<void> {
+  const { step } = await tryRhythm(world, person, '203.0.113.9', typistsFor(world, person.password)[person.text]);
+  if (step.next !== 'done' && world.random() < 0.6) return;
+  await withAccount(world.core, person.id, NOBODY, (work) => disown(work, work.account.lastAttemptAt));
+}
+
+async function tryWeakPassword({ core, random }: World): Promise<void> {
+  const password = WEAK_PASSWORDS[Math.floor(random() * WEAK_PASSWORDS.length)]!;
+  await requireStrong(core, password, {}).catch((error) => {
+    if (!(error instanceof KeygaitError && error.code === 'weak_password')) throw error;
+  });
+}
+
+/** Plays the last month through the real flow, on a clock of its own. */
+async function simulateMonth(real: Core): Promise<void> {
+  const end = real.settings.now();
+  let now = end;
+  const settings = { ...real.settings, now: (): number => Math.floor(now), sendMail: undefined };
+  const core = { ...real, settings, hashing: await createHashing(throwaway, settings.limits) };
+  const world = { core, random: seeded(1) };
+  const { random } = world;
+  const people: Person[] = [];
+  for (let day = DAYS; day > 0; day--) {
+    now = end - day * DAY_MS;
+    const attendance = new Date(now).getUTCDay() % 6 ? 0.9 : 0.75;
+    for (const person of people) {
+      now += DAY_MS / PEOPLE / 2;
+      if (random() < 0.025) await thiefSignsIn(world, person);
+      if (random() < attendance) await ownerSignsIn(world, person);
+    }
+    const members = Math.min(PEOPLE, 36 + DAYS - day);
+    while (people.length < members) {
+      if (random() < 0.7) await tryWeakPassword(world);
+      people.push(await join(world, people.length + 1));
+    }
+  }
+}
+
+export interface SampleAdmin {
+  admin: AppUser;
+  /** A secret path, at which the demo signs the visitor in as `admin`. */
+  path: string;
+  codes: string[];
+}
+
+/** Fills the demo, unless an earlier run has, and gives a way into the console. */
+export async function addSampleData(core: Core): Promise<SampleAdmin> {
+  if (!(await findAccount(core.store.db, 'id', ADMIN.id))) {
+    console.log(`Simulating ${DAYS} days of sign-ins by ${PEOPLE} typists. None of them is a real person.`);
+    await simulateMonth(core);
+    const fields = { usernameKey: appKey(ADMIN.id), roles: '["admin"]', createdAt: core.settings.now() };
+    await insertAccount(core.store.db, blankAccount({ ...ADMIN, ...fields, source: 'app' }));
+  }
+  return {
+    admin: ADMIN,
+    path: `/sample/${randomId()}`,
+    codes: await withAccount(core, ADMIN.id, NOBODY, issueRecoveryCodes),
+  };
+}

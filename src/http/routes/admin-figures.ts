@@ -1,0 +1,101 @@
+import * as z from 'zod';
+import { setSiteThreshold } from '../../accounts/admin.js';
+import type { Core } from '../../accounts/core.js';
+import { readOverview } from '../../reports/live/overview.js';
+import { readRates } from '../../reports/live/rates.js';
+import { rateRows, SHEETS } from '../../reports/live/sheets.js';
+import { readWhatIf, vetThreshold } from '../../reports/live/what-if.js';
+import { thresholdOf } from '../../rhythm/index.js';
+import { type Audited, readAudit } from '../../store/audit.js';
+import { pageAddress } from '../answers.js';
+import { flag, optional } from '../fields.js';
+import { type Route, route } from '../route.js';
+import { ACTION, adminOf, allPages, CSV_PAGE, days, isoTime, moment, sendCsv, threshold, VIEW } from './admin-parts.js';
+
+const AUDIT_PAGE = 50;
+const period = z.object({ days });
+
+async function auditPage(
+  core: Core,
+  size: number,
+  before?: number,
+): Promise<{ entries: Audited[]; next: number | null }> {
+  const found = await readAudit(core.store.reader, size + 1, before);
+  return { entries: found.slice(0, size), next: found.length > size ? found[size - 1]!.id : null };
+}
+
+export const figureRoutes: Route[] = [
+  route({
+    ...VIEW,
+    path: '/admin',
+    summary: "The console's overview",
+    input: period,
+    template: 'admin/overview',
+    handle: async ({ core, input }) => ({ body: await readOverview(core, input.days, false) }),
+  }),
+  route({
+    ...VIEW,
+    path: '/admin/overview.csv',
+    summary: 'One table of the overview, as CSV',
+    input: period.extend({ table: z.enum(Object.keys(SHEETS) as (keyof typeof SHEETS)[]) }),
+    handle: async ({ core, res, input: { days, table } }) =>
+      sendCsv(res, table, SHEETS[table](await readOverview(core, days, true))),
+  }),
+  route({
+    ...VIEW,
+    path: '/admin/rates',
+    summary: 'The FRR and the FAR, each with its count and 95% interval',
+    input: period,
+    handle: async ({ core, input }) => ({ body: await readRates(core, input.days) }),
+  }),
+  route({
+    ...VIEW,
+    path: '/admin/rates.csv',
+    summary: 'The rates, as CSV',
+    input: period,
+    handle: async ({ core, res, input }) => sendCsv(res, 'rates', rateRows(await readRates(core, input.days))),
+  }),
+  route({
+    ...VIEW,
+    path: '/admin/threshold',
+    summary: 'Both rates at each threshold',
+    input: period,
+    template: 'admin/threshold',
+    handle: async ({ core, input }) => ({ body: await readWhatIf(core, input.days) }),
+  }),
+  route({
+    ...ACTION,
+    path: '/admin/threshold',
+    summary: "Set the site's threshold. One that lets in over 10% needs `confirm`",
+    input: z.object({ threshold, confirm: flag }),
+    async handle(call) {
+      const { core, input } = call;
+      const wanted = input.threshold ?? thresholdOf(core.settings.rhythm.strictness);
+      const far = await vetThreshold(core, wanted, input.confirm === true);
+      return {
+        body: { threshold: await setSiteThreshold(adminOf(call), input.threshold, far), far },
+        redirect: pageAddress(call, '/admin/threshold', 'admin_threshold'),
+      };
+    },
+  }),
+  route({
+    ...VIEW,
+    path: '/admin/audit',
+    summary: 'What admins have done, newest first',
+    input: z.object({ before: optional(moment) }),
+    template: 'admin/audit',
+    handle: async ({ core, input }) => ({ body: await auditPage(core, AUDIT_PAGE, input.before) }),
+  }),
+  route({
+    ...VIEW,
+    path: '/admin/audit.csv',
+    summary: 'The whole audit log, as CSV',
+    handle({ core, res }) {
+      const rows = allPages(async (before?: number) => {
+        const { entries, next } = await auditPage(core, CSV_PAGE, before);
+        return { rows: entries.map((entry) => ({ ...entry, at: isoTime(entry.at) })), next };
+      });
+      return sendCsv(res, 'audit', rows);
+    },
+  }),
+];

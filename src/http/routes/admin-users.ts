@@ -1,0 +1,140 @@
+import * as z from 'zod';
+import {
+  ACTIONS,
+  actOn,
+  issueResetLink,
+  labelSignIn,
+  ownCodeKinds,
+  type Renewal,
+  setOwnThreshold,
+} from '../../accounts/admin.js';
+import { MAX_NAME_LENGTH } from '../../accounts/names.js';
+import { describeUser, listAttempts, listUsers, type UserRow } from '../../reports/live/users.js';
+import { vetThreshold } from '../../reports/live/what-if.js';
+import { withQuery } from '../addresses.js';
+import { pageAddress } from '../answers.js';
+import { code, flag, line, optional } from '../fields.js';
+import { sendPage, wantsPage } from '../pages.js';
+import { type Answer, type Call, type Route, route } from '../route.js';
+import { ACTION, adminOf, allPages, CSV_PAGE, isoTime, moment, sendCsv, threshold, VIEW } from './admin-parts.js';
+
+const ofUser = z.object({ id: line(MAX_NAME_LENGTH) });
+const ownCode = optional(code).describe("A code of the admin's own.");
+const search = z.object({
+  list: optional(z.enum(['all', 'rejected', 'suspect'])),
+  q: optional(line(MAX_NAME_LENGTH)).describe('Part of a name or an address, or a whole id.'),
+});
+const USER_ACTION = { ...ACTION, form: '/admin/user' } as const;
+
+function backToUser(call: Call<{ id: string }>, notice: string): Answer {
+  const redirect = withQuery(pageAddress(call, '/admin/user', `admin_${notice}`), 'id', call.input.id);
+  return { body: { ok: true }, redirect };
+}
+
+/** A link or a set of codes is given once, so it is on the page that answers the form, and never in an address. */
+async function showOnce(call: Call<{ id: string }>, body: Renewal & { link?: string }): Promise<Answer | undefined> {
+  if (!wantsPage(call.site, call.req)) return { body: { ok: true, ...body } };
+  await sendPage(call.site, call.req, call.res, 'admin/issued', {
+    path: '/admin/user',
+    data: { ...body, id: call.input.id },
+  });
+  return undefined;
+}
+
+const csvRowOf = (user: UserRow): object => ({
+  ...user,
+  roles: user.roles.join(' '),
+  createdAt: isoTime(user.createdAt),
+  lastAttemptAt: isoTime(user.lastAttemptAt),
+  ...(user.latestAt && { latestAt: isoTime(user.latestAt) }),
+});
+
+export const userRoutes: Route[] = [
+  route({
+    ...VIEW,
+    path: '/admin/users',
+    summary: 'A page of accounts: all, those rejected most, or those whose password someone else seems to know',
+    input: search.extend({ after: optional(line(16_384)).describe('The `next` of the page before.') }),
+    template: 'admin/users',
+    handle: async ({ core, input }) => ({ body: await listUsers(core, { ...input, list: input.list ?? 'all' }) }),
+  }),
+  route({
+    ...VIEW,
+    path: '/admin/users.csv',
+    summary: 'A whole list of accounts, as CSV',
+    input: search,
+    handle({ core, res, input: { list = 'all', q } }) {
+      const rows = allPages(async (after?: string) => {
+        const { users, next } = await listUsers(core, { list, q, after }, CSV_PAGE);
+        return { rows: users.map(csvRowOf), next };
+      });
+      return sendCsv(res, 'users', rows);
+    },
+  }),
+  route({
+    ...VIEW,
+    path: '/admin/user',
+    summary: "One account, with its attempts and its templates' fitness",
+    input: ofUser.extend({ before: optional(moment) }),
+    template: 'admin/user',
+    async handle(call) {
+      const details = await describeUser(call.core, call.input.id, call.input.before);
+      return { body: { ...details, adminCodes: await ownCodeKinds(adminOf(call)) } };
+    },
+  }),
+  route({
+    ...VIEW,
+    path: '/admin/user/attempts.csv',
+    summary: "One account's attempts, as CSV",
+    input: ofUser,
+    handle({ core, res, input }) {
+      const rows = allPages(async (before?: number) => {
+        const { attempts, next } = await listAttempts(core, input.id, before, CSV_PAGE);
+        return { rows: attempts.map((attempt) => ({ ...attempt, at: isoTime(attempt.at) })), next };
+      });
+      return sendCsv(res, 'attempts', rows);
+    },
+  }),
+  route({
+    ...USER_ACTION,
+    path: '/admin/user/action',
+    summary: 'Re-enrol, unlock, disable or enable an account, or end its sessions. Unlocking takes a code',
+    input: ofUser.extend({ action: z.enum(ACTIONS), code: ownCode }),
+    async handle(call) {
+      const { id, action, code } = call.input;
+      const renewal = await actOn(adminOf(call), id, action, code);
+      return renewal.recoveryCodes ? showOnce(call, renewal) : backToUser(call, action);
+    },
+  }),
+  route({
+    ...USER_ACTION,
+    path: '/admin/user/label',
+    summary: 'Say who made a sign-in',
+    input: ofUser.extend({ at: moment, label: z.enum(['owner', 'impostor', 'none']) }),
+    reply: 'Ok',
+    async handle(call) {
+      const { id, at, label } = call.input;
+      await labelSignIn(adminOf(call), id, at, label === 'none' ? null : label);
+      return backToUser(call, 'label');
+    },
+  }),
+  route({
+    ...USER_ACTION,
+    path: '/admin/user/threshold',
+    summary: "Give an account its own threshold. One below the site's takes a code, and over 10% `confirm` too",
+    input: ofUser.extend({ threshold, confirm: flag, code: ownCode }),
+    async handle(call) {
+      const { id, threshold, confirm, code } = call.input;
+      if (threshold !== null) await vetThreshold(call.core, threshold, confirm === true);
+      const renewal = await setOwnThreshold(adminOf(call), id, threshold, code);
+      return renewal.recoveryCodes ? showOnce(call, renewal) : backToUser(call, 'own_threshold');
+    },
+  }),
+  route({
+    ...USER_ACTION,
+    path: '/admin/user/reset-link',
+    summary: 'Make a link that hands the account to whoever holds it. It takes a code',
+    input: ofUser.extend({ code: ownCode }),
+    handle: async (call) => showOnce(call, await issueResetLink(adminOf(call), call.input.id, call.input.code)),
+  }),
+];

@@ -1,0 +1,53 @@
+import type { Core } from '../../accounts/core.js';
+import { KeygaitError } from '../../errors.js';
+import { SCORE_RANGE, STRICTNESS, thresholdOf } from '../../rhythm/index.js';
+import { type Curves, curvesOf } from './curves.js';
+import { farAt } from './false-accepts.js';
+import { gatherEvidence, type Rates, ratesOf } from './rates.js';
+import { takeSurvey } from './survey.js';
+
+/** A threshold that lets in more than this share of impostors needs a confirmation. */
+export const RISKY_FAR = 0.1;
+
+export interface WhatIf extends Rates {
+  /** The threshold of the `strictness` option, which applies while none is set in the console. */
+  configured: number;
+  presets: Readonly<Record<string, number>>;
+  range: Readonly<{ min: number; max: number }>;
+  riskyFar: number;
+  curves: Curves;
+}
+
+export async function readWhatIf(core: Core, period: number | undefined): Promise<WhatIf> {
+  const evidence = await gatherEvidence(core, period, true);
+  return {
+    ...ratesOf(evidence),
+    configured: thresholdOf(core.settings.rhythm.strictness),
+    presets: STRICTNESS,
+    range: SCORE_RANGE,
+    riskyFar: RISKY_FAR,
+    curves: curvesOf(evidence.tallies, evidence.trials, evidence.threshold),
+  };
+}
+
+/**
+ * Gives the higher of the two FARs at a threshold, or null if there is nothing to measure. It refuses a risky
+ * threshold that is not confirmed. With too few templates to tell, any below the loosest preset is risky too.
+ */
+export async function vetThreshold(core: Core, threshold: number, confirmed: boolean): Promise<number | null> {
+  const { measured, modelled } = farAt((await takeSurvey(core, true)).trials, threshold);
+  const far = measured.count || modelled.count ? Math.max(measured.rate ?? 0, modelled.rate ?? 0) : null;
+  const refuse = (risk: string): never => {
+    throw new KeygaitError('confirmation_required', `${risk} Confirm it to go ahead.`, { details: { far } });
+  };
+  if (confirmed) return far;
+  if (far !== null && far > RISKY_FAR) {
+    refuse(`A threshold of ${threshold} lets in about ${(100 * far).toFixed(1)}% of impostors who know the password.`);
+  }
+  if (measured.tooFew && modelled.tooFew && threshold < STRICTNESS.relaxed) {
+    refuse(
+      `A threshold of ${threshold} is below every preset, and there are too few templates to tell what it lets in.`,
+    );
+  }
+  return far;
+}

@@ -1,0 +1,95 @@
+import { hash } from 'node:crypto';
+import { setImmediate as breathe } from 'node:timers/promises';
+import { sql } from 'kysely';
+import type { Change, Db } from './tables.js';
+
+/**
+ * Accounts are dealt into this many clusters. How much the clusters differ shows how far a rate can be trusted, with
+ * no row for each account.
+ */
+export const CLUSTERS = 32;
+export const BINS_PER_POINT = 20;
+const BATCH = 1000;
+
+export const clusterOf = (accountId: string): number => hash('sha256', accountId, 'buffer')[1]! % CLUSTERS;
+
+/** Bin `n` holds the scores from `n / BINS_PER_POINT` up to the next. */
+export const binOf = (score: number): number => Math.floor(score * BINS_PER_POINT + 1e-9);
+
+/** What the attempts of one tally have in common. `tries` stops at 2. */
+export type Facts = Omit<Change, 'sign' | 'day' | 'cluster' | 'score'>;
+
+/** The attempts of one day that have the same facts. */
+export interface Tally extends Facts {
+  /** How many are in each cluster. */
+  clusters: number[];
+  /** How many have a score in each bin, starting with `firstBin`. */
+  bins: number[];
+  firstBin: number;
+}
+
+export interface Day {
+  /** Whole days since 1970, in UTC. */
+  day: number;
+  tallies: Tally[];
+}
+
+function factsOf({ outcome, monitor, device, text, sampled, tries, matched, label }: Facts): Facts {
+  return { outcome, monitor, device, text, sampled, tries: Math.min(tries, 2), matched, label };
+}
+
+const keyOf = (facts: Facts): string => Object.values(factsOf(facts)).join();
+
+function addScore(tally: Tally, bin: number, sign: number): void {
+  if (tally.bins.length === 0) tally.firstBin = bin;
+  for (; bin < tally.firstBin; tally.firstBin--) tally.bins.unshift(0);
+  while (bin >= tally.firstBin + tally.bins.length) tally.bins.push(0);
+  tally.bins[bin - tally.firstBin]! += sign;
+}
+
+function applyChanges(before: Tally[], changes: Change[]): Tally[] {
+  const tallies = new Map(before.map((tally) => [keyOf(tally), tally]));
+  for (const change of changes) {
+    const key = keyOf(change);
+    const tally = tallies.get(key) ?? { ...factsOf(change), clusters: Array(CLUSTERS).fill(0), bins: [], firstBin: 0 };
+    tallies.set(key, tally);
+    tally.clusters[change.cluster]! += change.sign;
+    if (change.score !== null) addScore(tally, binOf(change.score), change.sign);
+  }
+  return [...tallies.values()].filter(({ clusters, bins }) => clusters.some(Boolean) || bins.some(Boolean));
+}
+
+async function foldDay(tx: Db, day: number, changes: Change[]): Promise<void> {
+  const row = await tx.deleteFrom('keygait_tallies').where('day', '=', day).returning('tallies').executeTakeFirst();
+  const tallies = applyChanges(row ? JSON.parse(row.tallies) : [], changes);
+  if (tallies.length === 0) return;
+  await tx
+    .insertInto('keygait_tallies')
+    .values({ day, tallies: JSON.stringify(tallies) })
+    .execute();
+}
+
+/** Gives whether more may be waiting. */
+async function foldBatch(tx: Db): Promise<boolean> {
+  // A lock that both engines have, so that instances take turns.
+  await tx.updateTable('keygait_settings').set({ value: sql`value` }).where('name', '=', 'format').execute();
+  const oldest = tx.selectFrom('keygait_changes').select('id').orderBy('id').limit(BATCH);
+  const changes = await tx.deleteFrom('keygait_changes').where('id', 'in', oldest).returningAll().execute();
+  for (const day of new Set(changes.map((change) => change.day))) {
+    const ofDay = changes.filter((change) => change.day === day);
+    await foldDay(tx, day, ofDay);
+  }
+  return changes.length === BATCH;
+}
+
+/** Moves the waiting changes into the tallies, which then agree with the attempts. */
+export async function foldChanges(db: Db, signal?: AbortSignal): Promise<void> {
+  if (signal?.aborted || !(await db.selectFrom('keygait_changes').select('id').limit(1).executeTakeFirst())) return;
+  while (!signal?.aborted && (await db.transaction().execute(foldBatch))) await breathe();
+}
+
+/** The days from `first` on that have attempts, oldest first. */
+export async function readDays(db: Db, first: number): Promise<Day[]> {
+  const rows = await db.selectFrom('keygait_tallies').selectAll().where('day', '>=', first).orderBy('day').execute();
+  return rows.map(({ day, tallies }) => ({ day, tallies: JSON.parse(tallies) }));
+}
