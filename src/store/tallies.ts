@@ -8,7 +8,7 @@ import type { Change, Db } from './tables.js';
  * no row for each account.
  */
 export const CLUSTERS = 32;
-export const BINS_PER_POINT = 20;
+export const BINS_PER_POINT = 10;
 const BATCH = 1000;
 
 export const clusterOf = (accountId: string): number => hash('sha256', accountId, 'buffer')[1]! % CLUSTERS;

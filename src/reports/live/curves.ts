@@ -1,5 +1,5 @@
 import { MAX_TRIES } from '../../accounts/tries.js';
-import { SCORE_RANGE } from '../../rhythm/index.js';
+import { SCORE_RANGE, STRICTNESS } from '../../rhythm/index.js';
 import { BINS_PER_POINT, binOf, type Tally } from '../../store/tallies.js';
 import { farAt } from './false-accepts.js';
 import { type Figure, MIN_COUNT, precisionOf, type Range, rangeOf, sum } from './figure.js';
@@ -26,7 +26,7 @@ export interface Eer extends Range {
 }
 
 /** The share of the owners' scores, and of the impostors', that the curves reach past. */
-const REACH = { owners: 0.9, impostors: 0.5 };
+const REACH = { owners: 0.6, impostors: 0.6 };
 
 const clamp = (value: number, least: number, most: number): number => Math.min(most, Math.max(least, value));
 
@@ -87,11 +87,11 @@ export function impostorHistogram(trials: Trial[]): Map<number, number> {
   return histogram;
 }
 
-/** The thresholds worth drawing: around the one in force, from the impostors' middle to the top of the owners'. */
+/** The thresholds worth drawing: around the presets and the one in force, from the impostors' middle to the owners'. */
 function binsToDraw(owners: Tally[], trials: Trial[], threshold: number): number[] {
   const marks = [
-    binOf(threshold - 1),
-    binOf(threshold + 1),
+    binOf(Math.min(threshold, STRICTNESS.relaxed) - 1),
+    binOf(Math.max(threshold, STRICTNESS.strict) + 1),
     ...quantileBin(impostorHistogram(trials), REACH.impostors),
     ...quantileBin(histogramOf(owners), REACH.owners),
   ];

@@ -35,6 +35,9 @@ export interface Precision {
 export const MIN_COUNT = 30;
 export const MIN_CLUSTERS = 5;
 
+/** A few events cannot show how they cluster, so this much likeness within a cluster counts as two events' worth. */
+const ASSUMED = { correlation: 0.05, events: 2 };
+
 export const sum = (values: number[]): number => values.reduce((total, value) => total + value, 0);
 
 const totalOf = (clusters: Cluster[]): Cluster => ({
@@ -58,11 +61,14 @@ function designEffect(all: Cluster[]): number {
   const clusters = all.filter(({ count }) => count > 0);
   const { events, count } = totalOf(clusters);
   if (clusters.length < 2) return Math.max(1, count);
-  if (events === 0 || events === count) return 1;
+  const assumed = 1 + ASSUMED.correlation * (count / clusters.length - 1);
+  const rarer = Math.min(events, count - events);
+  if (rarer === 0) return assumed;
   const rate = events / count;
   // A large cluster pulls the rate toward its own, which hides its residual. The divisor undoes that.
   const squares = sum(clusters.map((each) => (each.events - rate * each.count) ** 2 / (1 - each.count / count)));
-  return Math.max(1, squares / (count * rate * (1 - rate)));
+  const seen = Math.max(1, squares / (count * rate * (1 - rate)));
+  return (rarer * seen + ASSUMED.events * assumed) / (rarer + ASSUMED.events);
 }
 
 /** Each grouping splits the same trials in another way, such as by template and by typist. Their effects add up. */

@@ -43,7 +43,7 @@ export interface ConsoleOverview extends Rates {
   refusals: { reason: string; count: number }[];
 }
 
-const BINS_PER_ROW = 5;
+const BINS_PER_ROW = BINS_PER_POINT;
 
 function scoresOf({ tallies, trials }: Evidence): ScoreRow[] {
   const histograms = {
