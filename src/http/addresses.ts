@@ -8,6 +8,8 @@ export function noteMount(req: Request): void {
   mounts.set(req, req.baseUrl);
 }
 
+export const hasPassedKeygait = (req: Request): boolean => mounts.has(req);
+
 /** The path that a proxy strips before the app sees a request: that of `origin`, less the mount point. */
 function prefixFor({ origin }: SiteOptions, mountPath: string): string {
   const path = origin ? new URL(origin).pathname.replace(/\/+$/, '') : '';

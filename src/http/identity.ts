@@ -9,7 +9,14 @@ import { updateCookies, visitorOf } from './visitor.js';
 /** Kept apart from `req.user`, which any other middleware may set. */
 const identities = new WeakMap<Request, Identity>();
 
-export const identityOf = (req: Request): Identity | undefined => identities.get(req);
+/** Requests in which another strategy has since logged someone in, so that `req.user` is no longer the identity. */
+const displaced = new WeakSet<Request>();
+
+/** False once the app's Passport has another user in the session than when the login began, or has dropped its own. */
+const passportAgrees = (req: Request): boolean => recordOf(req).passportUser === passportUserOf(req);
+
+export const identityOf = (req: Request): Identity | undefined =>
+  req.session && !displaced.has(req) && passportAgrees(req) ? identities.get(req) : undefined;
 
 const ownPassport = new passport.Passport().initialize({ compat: false });
 
@@ -18,10 +25,33 @@ function addPassport({ options }: Site, req: Request, res: Response): void {
   if (!req.login) (options.passport?.initialize() ?? ownPassport)(req, res, () => {});
 }
 
+type Done = (error?: unknown) => void;
+
+/**
+ * Without this, anyone signed in could add a stolen password to a request, for a strategy such as HTTP Basic, and
+ * pass `auth.required` as its owner. An app that logs its own user in again, to refresh them, keeps the login.
+ */
+function hookLogin(req: Request): void {
+  const passportLogin = req.login.bind(req);
+  const login = (user: Express.User, options?: passport.LogInOptions | Done, callback?: Done): void => {
+    const [settings, done] = typeof options === 'function' ? [{ session: true }, options] : [options, callback];
+    const record = recordOf(req);
+    displaced.add(req);
+    passportLogin(user, settings!, (error) => {
+      const sameUser = record.passportUser !== undefined && record.passportUser === passportUserOf(req);
+      if (error || settings?.session === false || !sameUser) return done?.(error);
+      displaced.delete(req);
+      updateRecord(req, record);
+      req.session.save(done);
+    });
+  };
+  req.login = login;
+  req.logIn = login;
+}
+
 /** Makes `req.logout()` revoke the login, so that a request in flight cannot save it back. */
 function hookLogout(core: Core, req: Request): void {
   const passportLogout = req.logout.bind(req);
-  type Done = (error: unknown) => void;
   const logout = (options: passport.LogOutOptions | Done, callback?: Done): void => {
     const done =
       typeof options === 'function'
@@ -47,8 +77,12 @@ async function assume(site: Site, core: Core, req: Request, identity: Identity):
   const user = loadUser ? await loadUser(identity.user, req) : (appUser ?? structuredClone(identity.user));
   if (!user) return false;
   req.login(user as Express.User, { session: false }, () => {});
-  if (!identities.has(req)) hookLogout(core, req);
+  if (!identities.has(req)) {
+    hookLogin(req);
+    hookLogout(core, req);
+  }
   identities.set(req, identity);
+  displaced.delete(req);
   return true;
 }
 
@@ -61,9 +95,9 @@ async function forget(req: Request, appData: 'keep' | 'drop'): Promise<void> {
 /** Finds who a request is from. A session whose login has ended loses everything, the app's own login included. */
 export async function recognise(site: Site, core: Core, req: Request, res: Response): Promise<void> {
   addPassport(site, req, res);
-  const { loginId, passportUser } = recordOf(req);
+  const { loginId } = recordOf(req);
   if (!loginId) return;
-  if (passportUser !== passportUserOf(req)) {
+  if (!passportAgrees(req)) {
     // Another strategy has put someone else in this session; they did not pass the second factor.
     delete contentsOf(req).keygait;
     return;
@@ -73,7 +107,7 @@ export async function recognise(site: Site, core: Core, req: Request, res: Respo
 }
 
 async function changeHands(site: Site, core: Core, req: Request, loginId: string | undefined): Promise<void> {
-  const [previous, identity] = [identityOf(req), await identify(core, loginId)];
+  const [previous, identity] = [identities.get(req), await identify(core, loginId)];
   await forget(req, previous && previous.user.id !== identity?.user.id ? 'drop' : 'keep');
   if (!identity) return;
   const { cookie, ...appData } = req.session;
@@ -115,7 +149,7 @@ export async function hasRole({ options }: Site, req: Request, role: string): Pr
 
 /** Undoes a Passport login that the app made on the password alone, whatever becomes of the second factor. */
 export async function dropAppLogin(req: Request): Promise<void> {
-  if (passportUserOf(req) === recordOf(req).passportUser) return;
+  if (passportAgrees(req)) return;
   delete contentsOf(req).passport;
   req.user = undefined;
   await saveSession(req);

@@ -1,12 +1,12 @@
 import type { NextFunction, Request, RequestHandler, Response } from 'express';
-import { z } from 'zod';
+import * as z from 'zod';
 import { weakPassword } from '../accounts/passwords.js';
 import { KeygaitError } from '../errors.js';
 import { checkMeterOptions, loadMeter, type Meter, type MeterOptions, type Verdict } from '../meter/index.js';
 import { parseInput, readBody } from './body.js';
 import { asError, errorBody } from './failures.js';
 import { password } from './fields.js';
-import { assets } from './headers.js';
+import { packageFile } from './pages.js';
 import type { Messages } from './site.js';
 import { describeVerdict } from './strength.js';
 
@@ -21,7 +21,7 @@ export interface PasswordPolicyOptions extends MeterOptions {
 }
 
 export interface PasswordPolicy extends RequestHandler {
-  /** Serves the live meter where it is mounted: `POST /strength`, and `meter.js` with its style sheet. */
+  /** Serves the live meter where it is mounted: `POST /strength` and `/assets/meter.js`. */
   widget: RequestHandler;
   /** Rejects if the model cannot be loaded. Requests are then refused. */
   ready: Promise<void>;
@@ -105,7 +105,9 @@ export function passwordPolicy(options: PasswordPolicyOptions = {}): PasswordPol
       .catch((error) => fail(req, res, next, error));
   };
   const widget: RequestHandler = (req, res, next) => {
-    if (req.method !== 'POST' || req.path !== '/strength') return assets(req, res, next);
+    if (req.method === 'GET' && req.path === '/assets/meter.js')
+      return res.sendFile('meter.js', { root: packageFile('public') });
+    if (req.method !== 'POST' || req.path !== '/strength') return next();
     rateDraft(req, res).then(
       (verdict) => res.set('Cache-Control', 'no-store').json(verdict),
       (error) => fail(req, res, next, error),

@@ -1,5 +1,5 @@
 import type { Request, Response } from 'express';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Advance } from '../accounts/core.js';
 import { type AppUser, admitUnchallenged, challenge, passwordChanged, userRemoved } from '../accounts/external.js';
 import { KeygaitError } from '../errors.js';

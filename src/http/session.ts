@@ -58,6 +58,16 @@ const supplied = new WeakSet<Request>();
 export const cookieWouldBeLost = (req: Request): boolean =>
   supplied.has(req) && req.session.cookie.secure === true && !req.secure;
 
+function refuseSession(): never {
+  throw new KeygaitError(
+    'unsupported_session',
+    'req.session is not from express-session. cookie-session cannot regenerate or revoke a session: replace it with express-session, or remove it and keygait supplies one.',
+  );
+}
+
+/** cookie-session sets this just before it replaces `req.session`, after which no reply could be ended. */
+const LATE_COOKIE_SESSION = { set: refuseSession, configurable: true };
+
 /** Uses the app's express-session where it has run, and supplies one where it has not. */
 export function createSessions(site: Site): (req: Request, res: Response) => Promise<void> {
   const own = ownSessions(site);
@@ -65,13 +75,9 @@ export function createSessions(site: Site): (req: Request, res: Response) => Pro
     if (!req.session) {
       supplied.add(req);
       await pass(own, req, res);
+      Object.defineProperty(req, 'sessionOptions', LATE_COOKIE_SESSION);
     }
     if (!req.session) throw new KeygaitError('database_unavailable', 'The session store is not connected.');
-    if (!req.sessionStore || typeof req.session.regenerate !== 'function') {
-      throw new KeygaitError(
-        'unsupported_session',
-        'req.session is not from express-session. cookie-session cannot regenerate or revoke a session: replace it with express-session, or remove it and keygait supplies one.',
-      );
-    }
+    if (!req.sessionStore || typeof req.session.regenerate !== 'function') refuseSession();
   };
 }

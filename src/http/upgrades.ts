@@ -33,9 +33,29 @@ function serveAsRequest(server: Server, req: IncomingMessage, socket: Duplex, he
   server.emit('encrypted' in socket ? 'secureConnection' : 'connection', socket);
 }
 
+/** The listeners that keygait added, of which a server has one for each keygait on it. */
+const strayListeners = new WeakSet<object>();
+
+/**
+ * Without a listener Node emits no upgrades; with one, an upgrade that nobody answers hangs. So this one answers them,
+ * unless the app has a listener of its own. Gives a function that removes it.
+ */
+function answerStrays(server: Server): () => void {
+  const listener = (req: IncomingMessage, socket: Duplex, head: Buffer): void => {
+    const all = server.listeners('upgrade');
+    if (all[0] !== listener || all.some((other) => !strayListeners.has(other))) return;
+    if (req.headers.upgrade?.toLowerCase() === 'websocket') refuse(socket, 404);
+    else serveAsRequest(server, req, socket, head);
+  };
+  strayListeners.add(listener);
+  server.on('upgrade', listener);
+  return () => void server.off('upgrade', listener);
+}
+
 export function createUpgrades(site: Site): Upgrades {
   const { options } = site;
   const servers = new Map<Server, () => void>();
+  const intercepted = new WeakSet<Server>();
   const open = new Map<Duplex, string>();
   let sockets: Promise<WebSocketServer> | undefined;
   let closed = false;
@@ -56,21 +76,8 @@ export function createUpgrades(site: Site): Upgrades {
     (await sockets).handleUpgrade(req, socket, head, (webSocket) => serveSocket(site, webSocket, req));
   }
 
-  function attach(server: Server, app: Express): () => void {
-    // Without a listener Node emits no upgrades; with one, an upgrade that nobody answers hangs.
-    const onStray = (req: IncomingMessage, socket: Duplex, head: Buffer): void => {
-      if (
-        server.listeners('upgrade').find((listener) => !strays.has(listener)) ||
-        server.listeners('upgrade')[0] !== onStray
-      )
-        return;
-      if (req.headers.upgrade?.toLowerCase() === 'websocket') refuse(socket, 404);
-      else serveAsRequest(server, req, socket, head);
-    };
-    strays.add(onStray);
-    server.on('upgrade', onStray);
-
-    // Ours never reach the other listeners: a `ws` server would answer them 400, or throw at the second handshake.
+  /** Ours never reach the other listeners: a `ws` server would answer them 400, or throw at the second handshake. */
+  function intercept(server: Server, app: Express): void {
     const emit = server.emit.bind(server) as (event: string, ...args: unknown[]) => boolean;
     server.emit = (event: string, ...args: unknown[]): boolean => {
       const [req, socket, head] = args as [IncomingMessage, Duplex, Buffer];
@@ -83,14 +90,16 @@ export function createUpgrades(site: Site): Upgrades {
       });
       return true;
     };
-    return () => void server.off('upgrade', onStray);
   }
 
   return {
     listen(req) {
       const { server } = req.socket as { server?: Server };
       if (!server || closed || servers.has(server)) return;
-      servers.set(server, attach(server, req.app as Express));
+      // A server may be closed and listen again any number of times, as under supertest.
+      if (!intercepted.has(server)) intercept(server, req.app as Express);
+      intercepted.add(server);
+      servers.set(server, answerStrays(server));
       server.once('close', () => {
         servers.get(server)?.();
         servers.delete(server);
@@ -103,6 +112,3 @@ export function createUpgrades(site: Site): Upgrades {
     },
   };
 }
-
-/** The listeners that keygait added, of which a server has one for each keygait on it. */
-const strays = new WeakSet<object>();
