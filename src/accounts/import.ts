@@ -24,17 +24,20 @@ interface Row {
   account: Account;
 }
 
-function rowOf({ line, emailVerified, disabled, roles, ...fields }: ImportedUser, createdAt: number): Row {
+function rowOf(user: ImportedUser, createdAt: number): Row {
   const account = blankAccount({
-    ...fields,
-    usernameKey: nameKey(fields.username),
-    emailVerified: emailVerified && fields.email ? 1 : 0,
-    disabled: disabled ? 1 : 0,
-    roles: JSON.stringify(roles),
+    id: user.id,
+    username: user.username,
+    usernameKey: nameKey(user.username),
+    email: user.email,
+    emailVerified: user.emailVerified && user.email ? 1 : 0,
+    passwordHash: user.passwordHash,
+    disabled: user.disabled ? 1 : 0,
+    roles: JSON.stringify(user.roles),
     source: 'import',
     createdAt,
   });
-  return { line, account };
+  return { line: user.line, account };
 }
 
 function* batchesOf(rows: Row[]): Generator<Row[]> {

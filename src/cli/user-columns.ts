@@ -29,8 +29,6 @@ export const fieldOf = (heading: string): Field | undefined =>
 
 export interface RowOptions {
   scrypt?: BareScryptMaker | undefined;
-  /** For rows that do not say. */
-  verified?: boolean | undefined;
 }
 
 export function refuseRow(message: string): never {
@@ -79,7 +77,7 @@ function readFlag(value: unknown, what: string): boolean | undefined {
 function readRoles(value: unknown): string[] {
   if (isMissing(value)) return [];
   const roles = Array.isArray(value) ? value : (textOf(value, 'role').match(/[^\s,;|"[\]{}]+/g) ?? []);
-  return [...new Set(roles.map(checkRole))];
+  return [...new Set(roles.map((role) => checkRole(textOf(role, 'role'))))];
 }
 
 /** Throws a KeygaitError that says what is wrong with the row. */
@@ -96,7 +94,7 @@ export function readUser(line: number, cells: Cells, options: RowOptions): Impor
     username: cleanName(username),
     email,
     passwordHash: isMissing(cells.hash) ? null : adoptHash(textOf(cells.hash, 'password hash'), options.scrypt),
-    emailVerified: readFlag(cells.emailVerified, 'email_verified') ?? options.verified ?? false,
+    emailVerified: readFlag(cells.emailVerified, 'email_verified') === true,
     disabled: readFlag(cells.disabled, 'disabled') === true || readFlag(cells.active, 'active') === false,
     roles: readRoles(cells.roles),
   };

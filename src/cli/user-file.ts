@@ -84,7 +84,7 @@ function findHeader(text: string): { index: number; offset: number; delimiter: s
     if (delimiter) return { index, offset, delimiter };
     offset += line.length + 1;
   }
-  return refuseRow('there is no header with an id and a password hash. Begin with: id,username,email,password_hash');
+  return refuseRow('it begins with neither a JSON object nor a CSV header that has "id" and "password_hash"');
 }
 
 function parseCsv(text: string, delimiter: string, linesAbove: number): string[][] {
@@ -110,7 +110,7 @@ function readCsv(text: string, take: Take, ignored: Set<string>): void {
       take(line, () => {
         if (record.length >= needed && !record.slice(headings.length).some(Boolean)) return cellsOf(fields, record);
         const advice = record.length > headings.length ? `. Put any value that holds "${delimiter}" in quotes` : '';
-        return refuseRow(`it has ${record.length} values, and the header has ${headings.length}${advice}`);
+        return refuseRow(`the header has ${headings.length} columns, and this row has ${record.length}${advice}`);
       });
     }
     line += linesIn(record);

@@ -29,10 +29,7 @@ function report(users: ImportedUser[], dryRun: boolean): void {
   console.log(`${dryRun ? 'Would import' : 'Imported'} ${counted(users.length, 'account')}.`);
   const notes: [(user: ImportedUser) => boolean, string][] = [
     [(user) => !user.email, 'with no address: the password alone reaches their first enrolment'],
-    [
-      (user) => user.email !== null && !user.emailVerified,
-      'with an unverified address: no reset by mail before their first sign-in (see --verified)',
-    ],
+    [(user) => user.username === user.email, 'with their address as their user name'],
     [(user) => !user.passwordHash, 'with no password: only auth.secondFactor signs them in'],
     [(user) => user.roles.includes('admin'), "with the role admin, which opens keygait's console"],
     [(user) => user.disabled, 'disabled'],
@@ -63,7 +60,6 @@ export const command: Command = new Command('import')
   .description("add an app's users with their ids and password hashes: all of them, or none")
   .argument('<file>', 'CSV or JSON Lines with id, username, email and password_hash; - for standard input')
   .option('--dry-run', 'check every row, and store nothing')
-  .option('--verified', 'take each address as verified, unless its row says otherwise')
   .addOption(
     new Option('--scrypt <maker>', 'what made scrypt hashes that are only a salt and a key').choices(
       Object.keys(BARE_SCRYPT_MAKERS),

@@ -85,12 +85,11 @@ async function list(accounts: Accounts, { format }: UsersOptions): Promise<undef
     escape_formulas: true,
     cast: { boolean: String, object: (roles) => Object.values(roles).join(' ') },
   });
-  if (format === 'jsonl')
-    await pipeline(
-      rows.map((row) => `${JSON.stringify(row)}\n`),
-      process.stdout,
-    );
-  else await pipeline(rows, table, process.stdout);
+  // A failure must not take standard output with it, or the command would end without a word.
+  const keepOpen = { end: false };
+  const lines = (): Readable => rows.map((row) => `${JSON.stringify(row)}\n`);
+  if (format === 'jsonl') await pipeline(lines(), process.stdout, keepOpen);
+  else await pipeline(rows, table, process.stdout, keepOpen);
 }
 
 add('list', 'print every account', list).addOption(
