@@ -33,6 +33,7 @@ const [initdb, redis, nginx] = [
 export const hasPostgres = Boolean(initdb);
 export const hasRedis = Boolean(redis);
 export const hasNginx = Boolean(nginx);
+export const hasProgram = (name) => Boolean(findProgram(name));
 
 /** For `describe.skipIf`: says aloud which of `needs`, a map from a name to whether it is there, is missing. */
 export function lacks(suite, needs) {
@@ -41,6 +42,8 @@ export function lacks(suite, needs) {
   return missing.length > 0;
 }
 
+const handedOut = new Set();
+
 /**
  * A free loopback port, below the range that the system hands to outgoing connections: one of those could take the
  * port while its server is starting, or is stopped on purpose.
@@ -48,6 +51,8 @@ export function lacks(suite, needs) {
 export async function freePort() {
   for (;;) {
     const port = 12_000 + Math.floor(Math.random() * 20_000);
+    if (handedOut.has(port)) continue;
+    handedOut.add(port);
     const probe = createServer().listen(port, '127.0.0.1');
     const free = await once(probe, 'listening').then(Boolean, () => false);
     if (!free) continue;
