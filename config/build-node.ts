@@ -1,0 +1,29 @@
+// Bundles the entry points for Node. Loading hundreds of small modules would take most of an app's start-up.
+import { readFileSync } from 'node:fs';
+import { buildSync } from 'esbuild';
+
+/** Each is a hundred files or more. They stay in `dependencies` for their types. */
+const INLINED = ['kysely', 'zod'];
+
+const { dependencies, peerDependencies, devDependencies } = JSON.parse(readFileSync('package.json', 'utf8'));
+const packages = Object.keys({ ...dependencies, ...peerDependencies, ...devDependencies });
+
+buildSync({
+  entryPoints: ['src/index.ts', 'src/meter/index.ts', 'src/rhythm/index.ts', 'src/cli/main.ts'],
+  outdir: process.argv[2] ?? 'dist',
+  chunkNames: 'chunks/[name]-[hash]',
+  bundle: true,
+  splitting: true,
+  format: 'esm',
+  platform: 'node',
+  target: 'node20',
+  external: packages.filter((name) => !INLINED.includes(name)),
+});
+
+buildSync({
+  entryPoints: ['src/browser/index.ts'],
+  outdir: 'dist/browser',
+  bundle: true,
+  format: 'esm',
+  target: 'es2022',
+});
