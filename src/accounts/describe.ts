@@ -17,8 +17,8 @@ export function factorsFor(settings: Settings, device: Device, passwordHash: str
 
 export function describeVerifying(work: Work, { next, reason, attempt }: Verifying): VerifyStep {
   // Another session may have spent the tries since this step was set.
-  const spent = next !== 'code' && work.account.tries >= MAX_TRIES;
-  const open = next !== 'code' && !spent;
+  const spent = !attempt.monitor && work.account.tries >= MAX_TRIES;
+  const open = !spent && reason !== 'no_template' && reason !== 'tries_spent';
   return {
     next: spent ? 'code' : next,
     username: work.account.username,

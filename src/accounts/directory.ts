@@ -24,7 +24,7 @@ export interface AccountSummary extends User {
   createdAt: number;
 }
 
-/** A user name, or `{ id }`. The users of an app that checks passwords itself are found by id. */
+/** A username, or `{ id }`. The users of an app that checks passwords itself are found by id. */
 export type Who = string | { id: string | number };
 
 /**

@@ -22,7 +22,7 @@ export function cleanName(username: string): string {
     Math.max(length, name.length) > MAX_NAME_LENGTH ||
     /[\p{Cc}\p{Cs}\p{Bidi_Control}\p{Zl}\p{Zp}]/u.test(name)
   ) {
-    throw new KeygaitError('invalid_request', `A user name is 1 to ${MAX_NAME_LENGTH} visible characters.`);
+    throw new KeygaitError('invalid_request', `A username is 1 to ${MAX_NAME_LENGTH} visible characters.`);
   }
   return name;
 }

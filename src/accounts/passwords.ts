@@ -10,7 +10,7 @@ import { count, hasSeenBrowser, keyOf, type Throttle, tooManyRequests } from './
 import type { Work } from './work.js';
 
 export const wrongPassword = (): KeygaitError =>
-  new KeygaitError('invalid_credentials', 'That user name or password is not right.');
+  new KeygaitError('invalid_credentials', 'That username or password is not right.');
 
 export interface Details {
   username?: string | undefined;

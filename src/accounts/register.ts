@@ -30,7 +30,7 @@ export interface RegisterRequest {
   fields: Record<string, unknown>;
 }
 
-const nameTaken = (): KeygaitError => new KeygaitError('username_taken', 'That user name is taken.');
+const nameTaken = (): KeygaitError => new KeygaitError('username_taken', 'That username is taken.');
 
 /** Gives a link that makes one account, with these roles. */
 export async function invite(core: Core, { roles = [], email }: Invitation): Promise<string> {

@@ -168,7 +168,8 @@ describe('sign-in', () => {
     });
     expect((await retype(client, owner.type, 'a typo').expect(422)).body.error.code).toBe('wrong_text');
     expect((await client.get('/state')).body.triesLeft).toBe(3);
-    expect((await client.post('/verify', { text: PASSWORD })).body.next).toBe('code');
+    expect((await client.post('/verify', { text: PASSWORD })).body).toMatchObject({ next: 'code', triesLeft: 3 });
+    expect((await client.page('/verify')).text).toContain('?use=retype');
     expect(await client.isSignedIn()).toBe(false);
     expect((await retype(client, owner.type)).body.next).toBe('done');
   });
