@@ -1,0 +1,1 @@
+export function serveJob(app: unknown, auth: unknown): Promise<void>;
