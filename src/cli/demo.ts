@@ -69,5 +69,5 @@ export const command: Command = new Command('demo')
   .description('serve a small app on this machine, to try sign-up and sign-in')
   .option('--port <number>', 'the port to listen on; 0 picks a free one', parsePort, Number(process.env.PORT ?? 3000))
   .option('--data <folder>', 'where the demo keeps its database and its secret', '.keygait')
-  .option('--sample-data', 'add a month of sign-ins by simulated typists, to see in the admin console')
+  .option('--sample-data', 'add three weeks of sign-ins by simulated typists, to see in the admin console')
   .action(serveDemo);

@@ -1,4 +1,5 @@
 import { hash, randomUUID } from 'node:crypto';
+import { sql } from 'kysely';
 import { issueRecoveryCodes } from '../accounts/codes.js';
 import type { Advance, Core, Visitor } from '../accounts/core.js';
 import { chooseFactor, continueEnrolment } from '../accounts/enrolment.js';
@@ -11,14 +12,14 @@ import { admit, verifyCode, verifyEntry } from '../accounts/sign-in.js';
 import type { DoneStep, Text } from '../accounts/steps.js';
 import { advancing, NOBODY, withAccount } from '../accounts/work.js';
 import { KeygaitError } from '../errors.js';
-import { type Sample, simulateTypist } from '../rhythm/index.js';
+import { type Device, type Sample, simulateTypist } from '../rhythm/index.js';
 import { normal, type Random, seeded } from '../rhythm/random.js';
 import { blankAccount, findAccount, insertAccount } from '../store/accounts.js';
 import { DAY_MS } from '../store/attempts.js';
 import { randomId } from '../store/tokens.js';
 
 const PEOPLE = 48;
-const DAYS = 30;
+const DAYS = 21;
 const AGENT = 'Simulated typist';
 const ADMIN = { id: 'sample-admin', username: 'sample admin' };
 const WEAK_PASSWORDS = [
@@ -36,6 +37,7 @@ interface Person {
   password: string;
   /** Types the phrase, as someone with a password manager does. */
   text: Text;
+  device: Device;
   typists: Record<Text, () => Sample>;
   /** How much their typing changes from one sitting to the next. */
   unsteadiness: number;
@@ -56,11 +58,11 @@ const throwaway = {
 const textOf = ({ core }: World, person: Person, text: Text): string =>
   text === 'phrase' ? core.phrase : person.password;
 
-function typistsFor({ core, random }: World, password: string): Person['typists'] {
+function typistsFor({ core, random }: World, password: string, device: Device): Person['typists'] {
   const seed = Math.floor(random() * 2 ** 32);
   return {
-    password: simulateTypist(password.length, { seed }),
-    phrase: simulateTypist([...core.phrase].length, { seed }),
+    password: simulateTypist(password.length, { seed, device }),
+    phrase: simulateTypist([...core.phrase].length, { seed, device }),
   };
 }
 
@@ -84,7 +86,7 @@ async function arrive({ core }: World, person: Person, address: string, sample?:
     core,
     person.id,
     visitor,
-    advancing((work) => admit(work, { mode: 'enforce', passwordHash, sample })),
+    advancing((work) => admit(work, { mode: 'enforce', passwordHash, sample, device: person.device })),
   );
 }
 
@@ -99,12 +101,14 @@ async function enrolText(world: World, person: Person, text: Text, visitor: Visi
 async function join(world: World, number: number): Promise<Person> {
   const { core, random } = world;
   const password = randomId().slice(0, 9 + Math.floor(8 * random()));
+  const device = number % 6 === 3 ? 'touch' : 'keyboard';
   const person: Person = {
+    device,
     id: randomUUID(),
     password,
     text: number % 4 ? 'password' : 'phrase',
-    typists: typistsFor(world, password),
-    unsteadiness: 0.06 + 0.12 * random(),
+    typists: typistsFor(world, password, device),
+    unsteadiness: 0.04 + 0.08 * random(),
     codes: [],
   };
   const username = `simulated-${String(number).padStart(2, '0')}`;
@@ -113,13 +117,8 @@ async function join(world: World, number: number): Promise<Person> {
   const { visitor } = await arrive(world, person, '192.0.2.1');
   const enrolled = await enrolText(world, person, 'password', visitor);
   person.codes = (enrolled.step as DoneStep).recoveryCodes!;
-  if (number % 4 !== 1) {
-    await enrolText(
-      world,
-      person,
-      'phrase',
-      (await chooseFactor(core, enrolled.visitor, 'phrase', 'keyboard')).visitor,
-    );
+  if (number % 2 === 0) {
+    await enrolText(world, person, 'phrase', (await chooseFactor(core, enrolled.visitor, 'phrase', device)).visitor);
   }
   return person;
 }
@@ -146,7 +145,12 @@ async function ownerSignsIn(world: World, person: Person): Promise<void> {
 
 /** Whether or not they get in, the owner may notice and report it. */
 async function thiefSignsIn(world: World, person: Person): Promise<void> {
-  const { step } = await tryRhythm(world, person, '203.0.113.9', typistsFor(world, person.password)[person.text]);
+  const { step } = await tryRhythm(
+    world,
+    person,
+    '203.0.113.9',
+    typistsFor(world, person.password, person.device)[person.text],
+  );
   if (step.next !== 'done' && world.random() < 0.6) return;
   await withAccount(world.core, person.id, NOBODY, (work) => disown(work, work.account.lastAttemptAt));
 }
@@ -158,8 +162,8 @@ async function tryWeakPassword({ core, random }: World): Promise<void> {
   });
 }
 
-/** Plays the last month through the real flow, on a clock of its own. */
-async function simulateMonth(real: Core): Promise<void> {
+/** Plays the last weeks through the real flow, on a clock of its own. */
+async function simulateWeeks(real: Core): Promise<void> {
   const end = real.settings.now();
   let now = end;
   const settings = { ...real.settings, now: (): number => Math.floor(now), sendMail: undefined };
@@ -169,13 +173,13 @@ async function simulateMonth(real: Core): Promise<void> {
   const people: Person[] = [];
   for (let day = DAYS; day > 0; day--) {
     now = end - day * DAY_MS;
-    const attendance = new Date(now).getUTCDay() % 6 ? 0.9 : 0.75;
+    const attendance = new Date(now).getUTCDay() % 6 ? 0.95 : 0.85;
     for (const person of people) {
       now += DAY_MS / PEOPLE / 2;
       if (random() < 0.025) await thiefSignsIn(world, person);
       if (random() < attendance) await ownerSignsIn(world, person);
     }
-    const members = Math.min(PEOPLE, 36 + DAYS - day);
+    const members = Math.min(PEOPLE, 40 + DAYS - day);
     while (people.length < members) {
       if (random() < 0.7) await tryWeakPassword(world);
       people.push(await join(world, people.length + 1));
@@ -194,7 +198,10 @@ export interface SampleAdmin {
 export async function addSampleData(core: Core): Promise<SampleAdmin> {
   if (!(await findAccount(core.store.db, 'id', ADMIN.id))) {
     console.log(`Simulating ${DAYS} days of sign-ins by ${PEOPLE} typists. None of them is a real person.`);
-    await simulateMonth(core);
+    // The demo is on SQLite, where waiting for the disk after each made-up sign-in would take most of the time.
+    await sql`pragma synchronous = off`.execute(core.store.db);
+    await simulateWeeks(core);
+    await sql`pragma synchronous = full`.execute(core.store.db);
     const fields = { usernameKey: appKey(ADMIN.id), roles: '["admin"]', createdAt: core.settings.now() };
     await insertAccount(core.store.db, blankAccount({ ...ADMIN, ...fields, source: 'app' }));
   }

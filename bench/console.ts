@@ -1,0 +1,108 @@
+// Times the admin console on a large simulated site, and sign-ins beside it. Build first.
+// Usage: npx tsx bench/console.ts [DATABASE] [--accounts 100000]
+// DATABASE is a SQLite path or a postgres:// URL. An empty one is filled, and can be used again.
+import { randomUUID } from 'node:crypto';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { parseArgs } from 'node:util';
+import { countAccounts } from '../src/store/census.js';
+import { openStore } from '../src/store/index.js';
+import { fillSite } from './console-data.js';
+import {
+  buildServers,
+  client,
+  enrolOver,
+  expectOk,
+  PASSWORD,
+  quantile,
+  scratchFile,
+  startServer,
+  steadyTypist,
+  timed,
+} from './harness.js';
+import { SECRET } from './servers/common.js';
+
+const { values, positionals } = parseArgs({
+  options: { accounts: { type: 'string', default: '100000' } },
+  allowPositionals: true,
+});
+const database = positionals[0] ?? scratchFile('console.sqlite');
+const SIGN_INS = 100;
+
+const store = await openStore(database, [SECRET]);
+if ((await countAccounts(store.db)).accounts === 0) await fillSite(store, Number(values.accounts));
+await buildServers();
+const server = await startServer('keygait', { BENCH_DATABASE: database });
+
+async function signUp(seed: number): Promise<{ username: string; cookie: string; signIn(): Promise<unknown> }> {
+  const [from, username, type] = [client(server), randomUUID(), steadyTypist(PASSWORD.length, seed)];
+  expectOk(await from.call('/auth/register', { username, password: PASSWORD }));
+  await enrolOver(from, PASSWORD, type);
+  const signIn = async (): Promise<unknown> =>
+    expectOk(await client(server).call('/auth/login', { username, password: PASSWORD, sample: type() }));
+  return { username, cookie: from.cookie(), signIn };
+}
+
+const [admin, owner] = [await signUp(1), await signUp(2)];
+await store.db
+  .updateTable('keygait_accounts')
+  .set({ roles: '["admin"]' })
+  .where('usernameKey', '=', admin.username)
+  .execute();
+const someone = await store.db
+  .selectFrom('keygait_accounts')
+  .select('id')
+  .orderBy('id')
+  .limit(1)
+  .executeTakeFirstOrThrow();
+await store.close();
+
+async function open(path: string, accept = 'text/html'): Promise<string> {
+  const headers = { cookie: admin.cookie, accept };
+  const reply = await fetch(`http://127.0.0.1:${server.port}/auth${path}`, { headers, redirect: 'error' });
+  if (!reply.ok) throw new Error(`${path}: ${reply.status}`);
+  return reply.text();
+}
+
+const table: Record<string, { 'median ms': number; 'slowest ms': number }> = {};
+async function measure(name: string, runs: number, work: () => Promise<unknown>): Promise<void> {
+  const times: number[] = [];
+  for (let i = 0; i < runs; i++) times.push(await timed(work));
+  table[name] = { 'median ms': Math.round(quantile(times, 0.5)), 'slowest ms': Math.round(Math.max(...times)) };
+}
+
+await measure('sign-in, alone', SIGN_INS, owner.signIn);
+await open('/account');
+await measure('overview, first after a start', 1, () => open('/admin'));
+await Promise.all([
+  measure('until the FARs are complete', 1, () => open('/admin/rates')),
+  measure('sign-in, meanwhile', 10, owner.signIn),
+]);
+const pages = {
+  overview: '/admin',
+  rates: '/admin/rates',
+  'what if': '/admin/threshold',
+  users: '/admin/users',
+  'search with no match': '/admin/users?q=nobody',
+  'rejected most': '/admin/users?list=rejected',
+  'password may be known': '/admin/users?list=suspect',
+  'one user': `/admin/user?id=${someone.id}`,
+};
+for (const [name, path] of Object.entries(pages)) await measure(name, 20, () => open(path));
+
+let reloading = true;
+const reloads = (async (): Promise<void> => {
+  while (reloading) await Promise.all([open('/admin'), sleep(200)]);
+})();
+await measure('sign-in, overview reloaded 5 times a second', SIGN_INS, owner.signIn);
+reloading = false;
+await reloads;
+
+const { enrolment, signIns, far } = JSON.parse(await open('/admin', 'application/json'));
+console.log(store.engine, {
+  accounts: enrolment.accounts,
+  signIns,
+  modelled: far.modelled.count,
+  measured: far.measured.count,
+});
+console.table(table);
+await server.stop();

@@ -1,0 +1,44 @@
+import { parse } from 'csv-parse/sync';
+import { blankAccount, insertAccount } from '../../src/store/accounts.js';
+import { startApp } from '../support/app.js';
+import { browser, signUp, thief } from '../support/people.js';
+
+/** An app, and a client that is signed in as its admin. */
+export async function startConsole(options = {}) {
+  const site = await startApp(options);
+  const { client, codes, user } = await signUp(site, { username: 'admin', seed: 50 });
+  await site.auth.accounts.grant('admin', 'admin');
+  const read = async (path) => (await client.get(path).expect(200)).body;
+  const csv = async (path) => parse((await client.get(path).expect(200)).text, { columns: true, bom: true });
+  return { site, admin: client, codes, adminId: user.id, read, csv };
+}
+
+/** Someone who has the password fails all three tries. Gives their browser, which is at the code. */
+export async function failThrice(site, owner, typing = thief()) {
+  const client = browser(site);
+  await owner.signIn(client, typing).expect(200);
+  for (let i = 0; i < 2; i++) await client.post('/verify', { text: owner.password, sample: typing(owner.password) });
+  return client;
+}
+
+export function addAccount(db, id, fields = {}) {
+  const names = { id, username: id, usernameKey: id.toLowerCase() };
+  return insertAccount(db, blankAccount({ ...names, source: 'register', createdAt: 1, ...fields }));
+}
+
+export const attempt = (accountId, at, fields = {}) => ({
+  accountId,
+  at,
+  outcome: 'match',
+  monitor: 0,
+  device: 'keyboard',
+  text: 'password',
+  sampled: 1,
+  tries: 1,
+  score: 2,
+  matched: 1,
+  label: null,
+  address: '192.0.2.1',
+  agent: '',
+  ...fields,
+});

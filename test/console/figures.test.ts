@@ -1,0 +1,113 @@
+import { describe, expect, it } from 'vitest';
+import { curvesOf, eerOf } from '../../src/reports/live/curves.js';
+import { farAt } from '../../src/reports/live/false-accepts.js';
+import { figureOf } from '../../src/reports/live/figure.js';
+import { normal, seeded } from '../../src/rhythm/random.js';
+import { binOf, CLUSTERS } from '../../src/store/tallies.js';
+
+const times = (count, make) => Array.from({ length: count }, (_, i) => make(i));
+const share = (list) => list.filter(Boolean).length / list.length;
+
+describe('intervals', () => {
+  it("are Wilson's where every trial is its own cluster", () => {
+    const figure = figureOf(
+      'model',
+      times(1000, (i) => ({ events: i < 100 ? 1 : 0, count: 1 })),
+    );
+    expect(figure).toMatchObject({ rate: 0.1, count: 1000, events: 100, tooFew: false });
+    expect(figure.low).toBeCloseTo(0.0829, 3);
+    expect(figure.high).toBeCloseTo(0.1202, 3);
+  });
+
+  it('say "too few" of few trials, and of many trials from few accounts', () => {
+    expect(figureOf('model', [])).toMatchObject({ rate: null, count: 0, low: 0, high: 1, tooFew: true });
+    const few = times(20, () => ({ events: 0, count: 1 }));
+    expect(figureOf('model', few).tooFew).toBe(true);
+    const one = figureOf('model', [{ events: 50, count: 5000 }]);
+    expect(one.tooFew).toBe(true);
+    expect(one.high).toBeGreaterThan(0.5);
+  });
+
+  it('cover the true rate when a few accounts make most of the events', () => {
+    const random = seeded(1);
+    const covered = times(500, () => {
+      const accounts = times(40, () => {
+        const chance = random() < 0.15 ? 0.25 : 0.01;
+        const count = 10 + Math.floor(80 * random());
+        return { count, events: times(count, () => random() < chance).filter(Boolean).length };
+      });
+      const { low, high } = figureOf('completed', accounts);
+      const truth = 0.15 * 0.25 + 0.85 * 0.01;
+      return low <= truth && truth <= high;
+    });
+    expect(share(covered)).toBeGreaterThan(0.92);
+  });
+
+  it('cover the true FAR when both templates and typists differ', () => {
+    const random = seeded(2);
+    const covered = times(300, () => {
+      const knack = times(20, () => normal(random));
+      const trials = times(60, () => {
+        const ease = normal(random);
+        const scores = knack.map((each) => (each + ease + normal(random)) / Math.sqrt(3));
+        return { text: 'phrase', threshold: null, scores, typists: knack.map((_, i) => `typist ${i}`) };
+      });
+      const { low, high } = farAt(trials, 1.645).measured;
+      return low <= 0.05 && 0.05 <= high;
+    });
+    expect(share(covered)).toBeGreaterThan(0.92);
+  });
+});
+
+describe('curves', () => {
+  /** Sign-ins that stop at the first pooled score to reach the threshold, as real ones do. */
+  function play(threshold) {
+    const random = seeded(3);
+    return times(8000, (i) => {
+      const level = 3 + 1.5 * normal(random);
+      let [total, tries, score] = [0, 0, -Infinity];
+      for (const entry of times(3, () => level + 1.5 * normal(random))) {
+        if (score >= threshold) break;
+        total += entry;
+        score = Math.max(score, total / ++tries);
+      }
+      const matched = score >= threshold ? 1 : 0;
+      const clusters = times(CLUSTERS, (cluster) => (cluster === i % CLUSTERS ? 1 : 0));
+      const facts = {
+        outcome: matched ? 'match' : 'code',
+        monitor: 0,
+        tries: Math.min(tries, 2),
+        matched,
+        label: null,
+      };
+      return { ...facts, clusters, bins: [1], firstBin: binOf(score) };
+    });
+  }
+  const frrOf = (threshold) => share(play(threshold).map(({ matched }) => !matched));
+  const random = seeded(4);
+  const trials = times(50, () => ({ text: 'password', typists: [], scores: times(100, () => 2 * normal(random) - 2) }));
+  const curves = curvesOf(play(0), trials, 0);
+  const at = (threshold) => curves.points.find((point) => point.threshold === threshold);
+
+  it('give the exact FRR at and below the threshold in force', () => {
+    expect(at(0).frr.rate).toBeCloseTo(frrOf(0), 10);
+    expect(at(-1).frr.rate).toBeCloseTo(frrOf(-1), 10);
+  });
+
+  it('foretell the FRR above it, where owners would have had more tries', () => {
+    for (const threshold of [1, 2]) {
+      const [{ rate, low, high }, truth] = [at(threshold).frr, frrOf(threshold)];
+      expect(Math.abs(rate / truth - 1)).toBeLessThan(0.2);
+      expect(low).toBeLessThan(truth);
+      expect(high).toBeGreaterThan(truth);
+    }
+  });
+
+  it('cross at the EER, which is absent without both rates', () => {
+    const { rate, threshold, low, high } = eerOf(curves, 'modelled');
+    expect(farAt(trials, threshold).modelled.rate).toBeCloseTo(rate, 2);
+    expect(Math.abs(frrOf(threshold) - rate)).toBeLessThan(0.015);
+    expect([low < rate, rate < high]).toEqual([true, true]);
+    expect(eerOf(curves, 'measured')).toBeNull();
+  });
+});
