@@ -125,7 +125,8 @@ export function createMeter(model: Model, options: MeterOptions = {}, { module, 
     };
     if (policy.fusion === 'paper') return assessAsPaper(model, costs, modules);
     const ownWords = details.length > 0 ? [collectDetails(KIND.personal, details), ...siteWords] : siteWords;
-    return assessInFull(costs, modules, splitPassword(brief, { model, ownWords, lattice }), module);
+    const rank = module === 'rank' ? Infinity : costs.rank;
+    return assessInFull(costs, modules, splitPassword(brief, { model, ownWords, lattice, rank }), module);
   }
 
   function refuseUnread(): Verdict {

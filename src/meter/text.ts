@@ -65,12 +65,22 @@ export const LETTER = 0;
 export const DIGIT = 1;
 export const SPECIAL = 2;
 
+const CLASSES = new Uint8Array(0x10000)
+  .fill(SPECIAL, 0, 0xc0)
+  .fill(SPECIAL, 0x2000, 0x3040)
+  .fill(SPECIAL, PRIVATE_USE)
+  .fill(DIGIT, 0x30, 0x3a)
+  .fill(LETTER, 0x61, 0x7b);
+
 /** The class of a folded character. */
 export function classOf(code: number): number {
-  if (code >= 0x61 && code <= 0x7a) return LETTER;
-  if (code >= 0x30 && code <= 0x39) return DIGIT;
-  const isSign = code < 0xc0 || (code >= 0x2000 && code < 0x3040) || code >= PRIVATE_USE;
-  return isSign ? SPECIAL : LETTER;
+  return CLASSES[code]!;
+}
+
+export function listCodes(text: string): number[] {
+  const codes: number[] = [];
+  for (let i = 0; i < text.length; i++) codes.push(text.charCodeAt(i));
+  return codes;
 }
 
 /** Where the run of letters, digits or specials that includes `start` ends. */
@@ -86,21 +96,23 @@ export function squash(folded: string): string {
   return folded.replace(/[^a-z0-9\u00c0-\u1fff\u3040-\udfff]+/g, '');
 }
 
-const ASCII_COSTS = Float64Array.from({ length: 0x80 }, (_, code) => {
-  if (classOf(code) !== SPECIAL) return classOf(code) === DIGIT ? 1 : 1.35;
-  return ' !.@_-*#$'.includes(String.fromCharCode(code)) ? 1.1 : 1.6;
-});
+/** In hundredths. Each range runs on to the next. */
+const COSTS = new Uint16Array(0x10000)
+  .fill(160) // ASCII specials
+  .fill(100, 0x30, 0x3a)
+  .fill(135, 0x61, 0x7b)
+  .fill(135, 0x80) // Greek, Cyrillic, Armenian, Hebrew, Arabic
+  .fill(150, 0x900) // the scripts of South and South-East Asia, Georgian, Ethiopic
+  .fill(200, 0x2000) // signs
+  .fill(165, 0x3040) // kana
+  .fill(300, 0x3400) // Han
+  .fill(240, 0xac00) // Hangul
+  .fill(200, PRIVATE_USE); // emoji
+for (const favourite of ' !.@_-*#$') COSTS[favourite.charCodeAt(0)] = 110;
 
 /** The cost of a character that nothing predicts: about the logarithm of how many like it are in everyday use. */
 export function priceCharacter(code: number): number {
-  if (code < 0x80) return ASCII_COSTS[code]!;
-  if (code < 0x900) return 1.35; // Greek, Cyrillic, Armenian, Hebrew, Arabic
-  if (code < 0x2000) return 1.5; // the scripts of South and South-East Asia, Georgian, Ethiopic
-  if (code < 0x3040) return 2; // signs
-  if (code < 0x3400) return 1.65; // kana
-  if (code < 0xac00) return 3; // Han
-  if (code < PRIVATE_USE) return 2.4; // Hangul
-  return 2; // emoji
+  return 0.01 * COSTS[code]!;
 }
 
 function logChoices(n: number, k: number): number {

@@ -38,7 +38,7 @@ export const TABLES = {
   words: { bits: 30, levels: 48 * 8, step: 0.2 },
   /** Beginnings of the longer words, so that a scan knows when to stop. */
   stems: { bits: 6, levels: 1, step: 0 },
-  /** Common words with one character left out, to the word's cost. */
+  /** Common words, whole and with one character left out, to the word's cost. */
   typos: { bits: 25, levels: 12, step: 0.5 },
   adaptive: { bits: 20, levels: 64, step: 0.1 },
   /** The hierarchical chain's upper level, over run types, and its lower level, inside runs. */

@@ -44,48 +44,40 @@ function scale(hash: number, size: number): number {
   return ((hash >>> 1) * size * 2 ** -31) | 0;
 }
 
-export function findBucket({ buckets }: TableShape, a: number): number {
+export function findBucket(buckets: number, a: number): number {
   return scale(a, buckets);
 }
 
-export function findSlot({ slots }: TableShape, b: number, pilot: number): number {
+export function findSlot(slots: number, b: number, pilot: number): number {
   return scale(Math.imul(b ^ Math.imul(pilot, 0x846ca68b), 0x7feb352d), slots);
 }
 
 /** Where a slot begins, in bits from the start of the table. */
-export function locateSlot({ buckets, bits }: TableShape, slot: number): number {
+export function locateSlot(buckets: number, bits: number, slot: number): number {
   return ((buckets << 4) + Math.imul(slot, bits)) | 0;
 }
 
-export function countWords(shape: TableShape): number {
-  return Math.ceil(locateSlot(shape, shape.slots) / 32) + 1;
+export function countWords({ buckets, bits, slots }: TableShape): number {
+  return Math.ceil(locateSlot(buckets, bits, slots) / 32) + 1;
 }
 
-/**
- * A key's value, or noise, which is nearly always `levels` or more. It has no branch, so a loop of calls waits for
- * memory once for several keys, and not once for each.
- */
-export function probe(table: Table, a: number, b: number): number {
-  const { words } = table;
-  const bucket = findBucket(table, a);
+/** The 32 bits that begin at `bit` of a word and run into the next. Shifts count modulo 32, hence the two steps. */
+export function joinWords(low: number, high: number, bit: number): number {
+  return (low >>> bit) | ((high << 1) << ~bit);
+}
+
+export function lookUp({ words, buckets, slots, bits, levels }: Table, a: number, b: number): number {
+  const bucket = findBucket(buckets, a);
   const pilot = (words[bucket >> 1]! >> (bucket << 4)) & 0xffff;
-  const bit = locateSlot(table, findSlot(table, b, pilot));
-  // Shifts count modulo 32, so the high word is shifted in two steps.
-  const slot = (words[bit >> 5]! >>> bit) | ((words[(bit >> 5) + 1]! << 1) << ~bit);
-  return (slot ^ fingerprint(a, b)) & ((1 << table.bits) - 1);
+  const bit = locateSlot(buckets, bits, findSlot(slots, b, pilot));
+  const value = (joinWords(words[bit >> 5]!, words[(bit >> 5) + 1]!, bit) ^ fingerprint(a, b)) & ((1 << bits) - 1);
+  return value < levels ? value : ABSENT;
 }
 
-export function lookUp(table: Table, a: number, b: number): number {
-  const value = probe(table, a, b);
-  return value < table.levels ? value : ABSENT;
-}
-
-/** Looks up `text` from `start` to `end`, leaving out the character at `skip`. */
-export function lookUpText(table: Table, text: string, start = 0, end = text.length, skip = -1): number {
+export function lookUpText(table: Table, text: string, start = 0, end = text.length): number {
   let a = START_A;
   let b = START_B;
   for (let i = start; i < end; i++) {
-    if (i === skip) continue;
     a = extendA(a, text.charCodeAt(i));
     b = extendB(b, text.charCodeAt(i));
   }

@@ -6,29 +6,38 @@ type Chains = Pick<Layer, 'parameters'> & { tables: Pick<Layer['tables'], 'adapt
 
 export const RUN_TYPE_MEMORY = 1;
 export const RUN_MEMORY = 2;
-/** The markers that open a run of letters, digits and specials. */
-const RUN_MARKERS = '\x02\x03\x04';
+/** A run opens with this marker plus its class. */
+const RUN_MARKER = 2;
+
+/** What the adaptive chain reads. */
+export function markWhole(folded: string): number[] {
+  const codes = [BEGIN];
+  for (let i = 0; i < folded.length; i++) codes.push(folded.charCodeAt(i));
+  codes.push(END);
+  return codes;
+}
 
 export function priceAdaptive({ tables, parameters }: Chains, folded: string): number {
-  return priceByChain(tables.adaptive, TABLES.adaptive.step, parameters.memory, BEGIN + folded + END);
+  return priceByChain(tables.adaptive, TABLES.adaptive.step, parameters.memory, markWhole(folded));
 }
 
 /**
- * The texts that the hierarchical chain's two levels read. `types` has one symbol a run, for its position, class and
- * length; `runs` has each run behind a marker. Gives nothing for a password past the chain's limits.
+ * What the hierarchical chain's two levels read. `types` has one symbol a run, for its position, class and length;
+ * `runs` has each run behind a marker. Gives nothing for a password past the chain's limits.
  */
-export function cutIntoRuns(folded: string, limits: Parameters): { types: string; runs: string } | undefined {
-  let types = BEGIN;
-  let runs = '';
+export function cutIntoRuns(folded: string, limits: Parameters): { types: number[]; runs: number[] } | undefined {
+  const types = [BEGIN];
+  const runs: number[] = [];
   for (let start = 0, position = 1; start < folded.length; position++) {
     const end = findRunEnd(folded, start);
     const kind = classOf(folded.charCodeAt(start));
     if (position > limits.maxRuns || end - start > limits.runLengths[kind]!) return undefined;
-    types += String.fromCharCode(256 * position + 64 * kind + (end - start - 1));
-    runs += RUN_MARKERS[kind] + folded.slice(start, end);
-    start = end;
+    types.push(256 * position + 64 * kind + (end - start - 1));
+    runs.push(RUN_MARKER + kind);
+    while (start < end) runs.push(folded.charCodeAt(start++));
   }
-  return { types: types + END, runs };
+  types.push(END);
+  return { types, runs };
 }
 
 export function priceHierarchical(chains: Chains, folded: string): number {

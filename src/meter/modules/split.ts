@@ -1,13 +1,13 @@
-import { KIND, type Model } from '../model/model.js';
+import { KIND, type Layer, type Model } from '../model/model.js';
 import { findDates } from '../patterns/dates.js';
-import { listReadings } from '../patterns/disguises.js';
+import { listReadings, type Reading, readAsTyped, readBackwards, readLookAlikes } from '../patterns/disguises.js';
 import type { Lattice } from '../patterns/lattice.js';
 import { findOwnWords, type OwnWords } from '../patterns/own-words.js';
 import { type Stripped, stripSeparators, stripStutter } from '../patterns/padding.js';
 import { findRepeats } from '../patterns/repeats.js';
 import { findSequences } from '../patterns/sequences.js';
 import { findWalks } from '../patterns/walks.js';
-import { findListedStem, findNearWords, findWords } from '../patterns/words.js';
+import { findListedStem, findNearWords, findWords, RANK_TO_COST } from '../patterns/words.js';
 
 /** The cheapest way found to build a password from known pieces and random characters. */
 export interface Split {
@@ -24,24 +24,39 @@ export interface Splitter {
   readonly model: Model;
   readonly ownWords: readonly OwnWords[];
   readonly lattice: Lattice;
+  /** The logarithm of the password's rank, or Infinity if it is not listed. */
+  readonly rank: number;
 }
 
-function splitText({ model, ownWords, lattice }: Splitter, text: string, padding: number, repeated: boolean): Split {
-  const readings = listReadings(text);
-  const { codes } = readings[0];
+/** A higher cost by rank comes from separators, and the words between them may be much cheaper. */
+const MAX_LISTED_COST = 7;
+
+function findAllWords(lattice: Lattice, layer: Layer, text: string, typed: Reading): void {
+  const isPuzzling = findWords(lattice, layer, typed);
+  for (const reading of readLookAlikes(text, typed)) findWords(lattice, layer, reading);
+  findListedStem(lattice, layer, text);
+  if (!isPuzzling) return;
+  findWords(lattice, layer, readBackwards(typed));
+  findNearWords(lattice, layer, text, typed.codes);
+}
+
+function splitText(
+  { model, ownWords, lattice, rank }: Splitter,
+  text: string,
+  padding: number,
+  repeated: boolean,
+): Split {
+  const typed = readAsTyped(text);
+  const { codes } = typed;
   lattice.clear(text.length);
-  for (const words of ownWords) for (const reading of readings) findOwnWords(lattice, words, reading);
+  for (const words of ownWords) for (const reading of listReadings(text)) findOwnWords(lattice, words, reading);
   findDates(lattice, codes);
   findSequences(lattice, codes);
   findWalks(lattice, codes);
   findRepeats(lattice, text, codes);
-  for (const layer of model) {
-    const isPuzzling = findWords(lattice, layer, readings[0]);
-    for (let i = 1; i < readings.length; i++)
-      if (isPuzzling || !readings[i]!.reversed) findWords(lattice, layer, readings[i]!);
-    if (isPuzzling) findNearWords(lattice, layer, text);
-    findListedStem(lattice, layer, text);
-  }
+  // A listed password is a known piece itself, and the words inside it would tell nothing more.
+  if (rank <= MAX_LISTED_COST) lattice.offer(KIND.password, 0, text.length, rank + RANK_TO_COST);
+  else for (const layer of model) findAllWords(lattice, layer, text, typed);
   const cost = lattice.solve(codes) + padding;
   const coverage = lattice.measureCoverage(text.length);
   if (repeated) coverage[KIND.repeat] = text.length;

@@ -1,4 +1,5 @@
 import type { Model, Parameters } from '../model/model.js';
+import { extendA } from '../model/table.js';
 
 /** Whether a password of this many code points is too short for the classes that it draws on. */
 export function fallsToBruteForce(password: string, length: number, { safeLengths }: Parameters): boolean {
@@ -25,23 +26,42 @@ function isWithinOneEdit(a: string, b: string): boolean {
   return Math.max(a.length, b.length) - same <= 1;
 }
 
+/** The characters of a text, as a set of 30 bits. */
+function findAlphabet(text: string): number {
+  let bits = 0;
+  for (let i = 0; i < text.length; i++) bits |= 1 << (text.charCodeAt(i) % 30);
+  return bits;
+}
+
 /** Gives a test for folded text that is on a model's blocklists, or one edit from an entry. */
 export function createBlocklist(model: Model): (folded: string) => boolean {
-  // One edit leaves the first or the last two characters of an entry of four or more, so those are the index.
-  const key = (text: string, at: number, length: number): number =>
-    length < 5 ? length : ((text.charCodeAt(at) << 18) ^ (text.charCodeAt(at + 1) << 7) ^ length) & 0x3fffffff;
-  const index = new Map<number, string[]>();
-  for (const entry of model.flatMap((layer) => layer.blocklist)) {
+  // One edit spares the first or the last few characters of an entry, so those are the index, with the length.
+  const findKey = (text: string, length: number, isTail: boolean): number => {
+    const width = Math.min(4, (length - 1) >> 1);
+    let key = 2 * length + (isTail ? 1 : 0);
+    for (let i = 0; i < width; i++) key = extendA(key, text.charCodeAt(isTail ? text.length - 1 - i : i));
+    return key >> 2;
+  };
+  const entries = model.flatMap((layer) => layer.blocklist);
+  const alphabets = Int32Array.from(entries, findAlphabet);
+  const index = new Map<number, number[]>();
+  entries.forEach((entry, number) => {
     for (let length = entry.length - 1; length <= entry.length + 1; length++) {
-      for (const near of new Set([key(entry, 0, length), key(entry, entry.length - 2, length)])) {
-        if (!index.get(near)?.push(entry)) index.set(near, [entry]);
+      for (const key of [findKey(entry, length, false), findKey(entry, length, true)]) {
+        if (!index.get(key)?.push(number)) index.set(key, [number]);
       }
     }
-  }
-  const isNear = (folded: string, at: number): boolean => {
-    const entries = index.get(key(folded, at, folded.length));
-    if (entries) for (const entry of entries) if (isWithinOneEdit(entry, folded)) return true;
+  });
+  const isNear = (folded: string, isTail: boolean): boolean => {
+    const numbers = index.get(findKey(folded, folded.length, isTail));
+    if (!numbers) return false;
+    const alphabet = findAlphabet(folded);
+    for (const number of numbers) {
+      // One edit brings in at most one new character, which rules out most entries unread.
+      const added = alphabet & ~alphabets[number]!;
+      if ((added & (added - 1)) === 0 && isWithinOneEdit(entries[number]!, folded)) return true;
+    }
     return false;
   };
-  return (folded) => isNear(folded, 0) || isNear(folded, folded.length - 2);
+  return (folded) => isNear(folded, false) || isNear(folded, true);
 }

@@ -1,4 +1,4 @@
-import { classOf, LETTER } from '../text.js';
+import { listCodes } from '../text.js';
 
 /** Another reading of a folded text, character for character. */
 export interface Reading {
@@ -51,27 +51,30 @@ function reverse(codes: readonly number[]): number[] {
   return reversed;
 }
 
-/** The text as typed, then backwards, then with look-alikes turned into letters. */
-export function listReadings(folded: string): [Reading, ...Reading[]] {
-  const codes: number[] = [];
-  let letters = 0;
-  let isLatin = true;
-  for (let i = 0; i < folded.length; i++) {
-    const code = folded.charCodeAt(i);
-    codes.push(code);
-    if (classOf(code) === LETTER) letters++;
-    if (code >= 0x80) isLatin = false;
-  }
-  const readings: [Reading, ...Reading[]] = [{ codes, reversed: false, changes: undefined }];
-  if (letters >= 4) readings.push({ codes: reverse(codes), reversed: true, changes: undefined });
-  if (letters === 0 || (isLatin && letters === codes.length) || !MAY_LOOK_ALIKE.test(folded)) return readings;
+export function readAsTyped(folded: string): Reading {
+  return { codes: listCodes(folded), reversed: false, changes: undefined };
+}
+
+export function readBackwards({ codes }: Reading): Reading {
+  return { codes: reverse(codes), reversed: true, changes: undefined };
+}
+
+const NO_READINGS: readonly Reading[] = [];
+
+/** The readings with look-alikes turned into letters. */
+export function readLookAlikes(folded: string, { codes }: Reading): readonly Reading[] {
+  if (!MAY_LOOK_ALIKE.test(folded)) return NO_READINGS;
   const others = [
     substitute(codes, LOOK_ALIKES),
     MAY_LOOK_OTHERWISE.test(folded) ? substitute(codes, OTHER_LOOK_ALIKES) : undefined,
-    isLatin ? undefined : substitute(codes, OTHER_LAYOUT),
+    /[а-я]/.test(folded) ? substitute(codes, OTHER_LAYOUT) : undefined,
   ];
-  for (const reading of others) if (reading) readings.push(reading);
-  return readings;
+  return others.filter((reading) => reading !== undefined);
+}
+
+export function listReadings(folded: string): Reading[] {
+  const typed = readAsTyped(folded);
+  return [typed, readBackwards(typed), ...readLookAlikes(folded, typed)];
 }
 
 /** The least length of a word that counts in a reading. Shorter ones turn up in any text by chance. */

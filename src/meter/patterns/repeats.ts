@@ -86,6 +86,7 @@ export function findRepeats(lattice: Lattice, text: string, codes: readonly numb
       if (end - start >= 2) offerCopy(lattice, start, end, distance);
     }
   }
+  if (codes.length < 6) return;
   for (const { start, end, distance } of listCopies(text)) if (distance > 2) offerCopy(lattice, start, end, distance);
   findMirrors(lattice, codes);
 }

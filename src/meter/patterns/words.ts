@@ -1,3 +1,4 @@
+import { Batch } from '../model/batch.js';
 import {
   isStemLength,
   KIND,
@@ -8,18 +9,18 @@ import {
   priceShare,
   TABLES,
 } from '../model/model.js';
-import { ABSENT, extendA, extendB, lookUp, lookUpText, probe, START_A, START_B } from '../model/table.js';
+import { ABSENT, extendA, extendB, lookUp, START_A, START_B } from '../model/table.js';
 import { findRank } from '../modules/rank.js';
 import { classOf, findRunEnd, LETTER } from '../text.js';
 import { findLeastLength, priceDisguise, type Reading } from './disguises.js';
 import type { Lattice } from './lattice.js';
 
-export const MIN_TYPO_LENGTH = 6;
+export const MIN_TYPO_LENGTH = 7;
 export const MAX_TYPO_LENGTH = 20;
 /** About 10 places times 30 slips. */
 const TYPO_COST = 2.5;
 /** What turns the logarithm of a rank into a cost, in a list that follows Zipf's law. */
-const RANK_TO_COST = 1.2;
+export const RANK_TO_COST = 1.2;
 const COMMON_WORD_COST = 7;
 
 /** Offers a word found in a reading, at its place in the text as typed. */
@@ -41,18 +42,21 @@ function priceWord(value: number): number {
   return (value >> KIND_BITS) * TABLES.words.step;
 }
 
-/** Stretches that wait to be looked up together, four numbers each: two hashes, a start and an end. */
-const waiting = new Int32Array(4 * 4 * MAX_WORD_LENGTH);
+/** Stretches that wait to be looked up. A tag is a stretch's start, shifted left, plus its length. */
+const batch = new Batch(4 * MAX_WORD_LENGTH);
+const LENGTH_BITS = 7;
 
-function offerWaiting(lattice: Lattice, { tables: { words }, share }: Layer, reading: Reading, size: number): void {
-  for (let i = 0; i < size; i += 4) waiting[i] = probe(words, waiting[i]!, waiting[i + 1]!);
+function offerBatch(lattice: Lattice, { tables: { words }, share }: Layer, reading: Reading): void {
+  const values = batch.lookUp(words);
   const toll = priceShare(share);
-  for (let i = 0; i < size; i += 4) {
-    const value = waiting[i]!;
+  for (let i = 0; i < batch.size; i++) {
+    const value = values[i]!;
     if (value >= words.levels) continue;
-    const kind = (value & ((1 << KIND_BITS) - 1)) as Kind;
-    offerWord(lattice, reading, kind, waiting[i + 2]!, waiting[i + 3]!, priceWord(value) + toll);
+    const start = batch.tags[i]! >> LENGTH_BITS;
+    const end = start + (batch.tags[i]! & ((1 << LENGTH_BITS) - 1));
+    offerWord(lattice, reading, (value & ((1 << KIND_BITS) - 1)) as Kind, start, end, priceWord(value) + toll);
   }
+  batch.size = 0;
 }
 
 /** Whether a stretch is a word so common that nothing made of its parts could be much cheaper. */
@@ -67,32 +71,24 @@ function isCommonWord({ tables }: Layer, codes: readonly number[], start: number
   return value !== ABSENT && priceWord(value) <= COMMON_WORD_COST;
 }
 
-/** Queues the stretches from `start` that end between `first` and `last`, and gives the queue's new size. */
-function queueStretches(
-  layer: Layer,
-  reading: Reading,
+/** Adds to the batch the stretches from `start` that end between `first` and `last`. */
+function addStretches(
+  { tables }: Layer,
+  { codes, changes }: Reading,
   start: number,
   first: number,
   last: number,
-  queued: number,
-): number {
-  const { codes, changes } = reading;
+): void {
   const stop = Math.min(last, start + MAX_WORD_LENGTH);
-  let size = queued;
   let a = START_A;
   let b = START_B;
   for (let end = start + 1; end <= stop; end++) {
     a = extendA(a, codes[end - 1]!);
     b = extendB(b, codes[end - 1]!);
-    if (end >= first && (!changes || changes[end] !== changes[start])) {
-      waiting[size++] = a;
-      waiting[size++] = b;
-      waiting[size++] = start;
-      waiting[size++] = end;
-    }
-    if (end < stop && isStemLength(end - start) && lookUp(layer.tables.stems, a, b) === ABSENT) break;
+    if (end >= first && (!changes || changes[end] !== changes[start]))
+      batch.add(a, b, (start << LENGTH_BITS) + end - start);
+    if (end < stop && isStemLength(end - start) && lookUp(tables.stems, a, b) === ABSENT) break;
   }
-  return size;
 }
 
 /**
@@ -101,7 +97,7 @@ function queueStretches(
  */
 export function findWords(lattice: Lattice, layer: Layer, reading: Reading): boolean {
   const { codes, changes, reversed } = reading;
-  let size = 0;
+  batch.size = 0;
   let isPuzzling = false;
   for (let run = 0, runEnd = 0; run < codes.length; run = runEnd) {
     const kind = classOf(codes[run]!);
@@ -112,28 +108,25 @@ export function findWords(lattice: Lattice, layer: Layer, reading: Reading): boo
     for (let start = run; start < (isWhole ? run + 1 : runEnd); start++) {
       // Pieces that mix classes, such as abc123, are sought only from the start of a run, and only forwards.
       const last = start === run && !reversed ? codes.length : runEnd;
-      const first = isWhole ? runEnd : start + least;
-      if (first <= last) size = queueStretches(layer, reading, start, first, last, size);
-      if (size + 4 * MAX_WORD_LENGTH <= waiting.length) continue;
-      offerWaiting(lattice, layer, reading, size);
-      size = 0;
+      // Backwards, a word is sought only at either end of a run.
+      const first = Math.max(start + least, isWhole || (reversed && start > run) ? runEnd : 0);
+      if (first <= last) addStretches(layer, reading, start, first, last);
+      if (batch.size + MAX_WORD_LENGTH > batch.capacity) offerBatch(lattice, layer, reading);
     }
   }
-  offerWaiting(lattice, layer, reading, size);
+  offerBatch(lattice, layer, reading);
   return isPuzzling;
 }
 
 /** The cost of the cheapest common word that is one slip from a stretch of text. */
-function priceTypo({ tables }: Layer, text: string, start: number, end: number): number {
-  const priceShortened = (skip: number): number => {
-    const level = lookUpText(tables.typos, text, start, end, skip);
-    return level === ABSENT ? Infinity : level * TABLES.typos.step;
-  };
-  let cheapest = priceShortened(-1);
-  for (let skip = start; skip < end; skip++) {
-    const longer = lookUpText(tables.words, text, start, end, skip);
-    cheapest = Math.min(cheapest, priceShortened(skip), longer === ABSENT ? Infinity : priceWord(longer));
-  }
+function priceTypo({ tables: { typos } }: Layer, codes: readonly number[], start: number, end: number): number {
+  batch.size = 0;
+  // Two texts are one slip apart if leaving at most one character out of each makes them equal.
+  for (let skip = start; skip <= end; skip++) batch.addCodes(codes, start, end, skip);
+  let cheapest = Infinity;
+  const levels = batch.lookUp(typos);
+  for (let i = 0; i < batch.size; i++)
+    if (levels[i]! < typos.levels) cheapest = Math.min(cheapest, levels[i]! * TABLES.typos.step);
   return cheapest + TYPO_COST;
 }
 
@@ -145,12 +138,12 @@ function offerListed(lattice: Lattice, layer: Layer, text: string, start: number
 }
 
 /** Tries whole runs of letters against what is too large or too slow for every stretch: the ranked list, and typos. */
-export function findNearWords(lattice: Lattice, layer: Layer, text: string): void {
+export function findNearWords(lattice: Lattice, layer: Layer, text: string, codes: readonly number[]): void {
   for (let start = 0, end = 0; start < text.length; start = end) {
     end = findRunEnd(text, start);
     const length = end - start;
     if (classOf(text.charCodeAt(start)) !== LETTER || offerListed(lattice, layer, text, start, end)) continue;
-    const cost = length < MIN_TYPO_LENGTH || length > MAX_TYPO_LENGTH ? Infinity : priceTypo(layer, text, start, end);
+    const cost = length < MIN_TYPO_LENGTH || length > MAX_TYPO_LENGTH ? Infinity : priceTypo(layer, codes, start, end);
     if (cost < Infinity) lattice.offer(KIND.word, start, end, cost + priceShare(layer.share), true);
   }
 }

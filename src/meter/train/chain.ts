@@ -10,10 +10,10 @@ export class Corpus {
   reaches = new Uint8Array(1024);
   length = 0;
 
-  add(text: string, weight: number): void {
+  add(text: readonly number[], weight: number): void {
     while (this.length + text.length > this.codes.length) this.grow();
     for (let i = 0, reach = 0; i < text.length; i++, this.length++) {
-      const code = text.charCodeAt(i);
+      const code = text[i]!;
       reach = code <= LAST_MARKER ? 0 : Math.min(reach + 1, 255);
       this.codes[this.length] = code;
       this.weights[this.length] = weight;

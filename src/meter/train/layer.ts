@@ -1,6 +1,12 @@
 import { type Layer, type Parameters, type Scale, TABLES } from '../model/model.js';
-import { BEGIN, END } from '../modules/chain.js';
-import { cutIntoRuns, priceAdaptive, priceHierarchical, RUN_MEMORY, RUN_TYPE_MEMORY } from '../modules/chains.js';
+import {
+  cutIntoRuns,
+  markWhole,
+  priceAdaptive,
+  priceHierarchical,
+  RUN_MEMORY,
+  RUN_TYPE_MEMORY,
+} from '../modules/chains.js';
 import { classOf, findRunEnd, LETTER } from '../text.js';
 import { Corpus, trainChain } from './chain.js';
 import { Lexicon } from './lexicon.js';
@@ -22,7 +28,7 @@ export interface Training {
 export const TRAINING_STEPS = 6;
 /** Past this many characters the chains learn from a sample, which bounds memory. */
 const MAX_CORPUS = 15_000_000;
-const MAX_WORDS = 890_000;
+const MAX_WORDS = 900_000;
 /** So many of the most common passwords count as pieces of longer ones. */
 const COMMON_PASSWORDS = 30_000;
 const FAMOUS_PASSWORDS = 1000;
@@ -96,15 +102,14 @@ export function trainLayer(entries: readonly Entry[], training: Training): Layer
     return result;
   };
   const sample = thin(entries, entries.reduce((sum, [password]) => sum + password.length + 2, 0) / MAX_CORPUS);
-  const collect = (mark: (folded: string) => string | undefined, words: readonly string[]): Corpus => {
+  const collect = (mark: (folded: string) => number[] | undefined, words: readonly string[]): Corpus => {
     const corpus = new Corpus();
-    for (const [password, count] of sample) corpus.add(mark(password) ?? '', weigh(count));
-    for (const word of words) corpus.add(mark(word) ?? '', 1);
+    for (const [password, count] of sample) corpus.add(mark(password) ?? [], weigh(count));
+    for (const word of words) corpus.add(mark(word) ?? [], 1);
     return corpus;
   };
-  const markWhole = (folded: string): string => BEGIN + folded + END;
-  const markTypes = (folded: string): string | undefined => cutIntoRuns(folded, parameters)?.types;
-  const markRuns = (folded: string): string | undefined => cutIntoRuns(folded, parameters)?.runs;
+  const markTypes = (folded: string): number[] | undefined => cutIntoRuns(folded, parameters)?.types;
+  const markRuns = (folded: string): number[] | undefined => cutIntoRuns(folded, parameters)?.runs;
 
   const ranks = step(buildRanks(entries));
   const adaptive = step(trainChain(collect(markWhole, spellings), { format: TABLES.adaptive, memory, minCount }));

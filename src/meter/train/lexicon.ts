@@ -49,10 +49,10 @@ export class Lexicon {
       const kind = KIND[this.kinds.get(word)?.kind ?? 'word'];
       words.addText(word, (Math.round(Math.min(cost, MAX_COST) / TABLES.words.step) << KIND_BITS) + kind);
       for (let length = 1; length < word.length; length++) if (isStemLength(length)) stems.add(word.slice(0, length));
-      const isTypoLength = word.length > MIN_TYPO_LENGTH && word.length <= MAX_TYPO_LENGTH;
+      const isTypoLength = word.length >= MIN_TYPO_LENGTH && word.length <= MAX_TYPO_LENGTH;
       if (cost > MAX_TYPO_COST || !isTypoLength || classOf(word.charCodeAt(word.length - 1)) !== LETTER) continue;
       if (this.joined.has(word)) continue;
-      for (let skip = 0; skip < word.length; skip++) {
+      for (let skip = 0; skip <= word.length; skip++) {
         const shortened = word.slice(0, skip) + word.slice(skip + 1);
         if (!typos.has(shortened)) typos.set(shortened, cost);
       }

@@ -67,7 +67,7 @@ export class TableBuilder {
     const latest = new Int32Array(shape.buckets).fill(-1);
     const earlier = new Int32Array(this.size);
     for (let key = 0; key < this.size; key++) {
-      const bucket = findBucket(shape, this.entries[3 * key]!);
+      const bucket = findBucket(shape.buckets, this.entries[3 * key]!);
       sizes[bucket]!++;
       earlier[key] = latest[bucket]!;
       latest[bucket] = key;
@@ -91,7 +91,7 @@ export class TableBuilder {
         const [a, b, value] = [this.entries[at]!, this.entries[at + 1]!, this.entries[at + 2]!];
         write(
           words,
-          locateSlot(shape, findSlot(shape, b, pilot)),
+          locateSlot(shape.buckets, shape.bits, findSlot(shape.slots, b, pilot)),
           (fingerprint(a, b) ^ value) & ((1 << shape.bits) - 1),
         );
       }
@@ -105,12 +105,12 @@ function claimSlots(shape: TableShape, hashes: number[], taken: Uint8Array): num
   for (let pilot = 0; pilot < PILOTS; pilot++) {
     let claimed = 0;
     for (; claimed < hashes.length; claimed++) {
-      const slot = findSlot(shape, hashes[claimed]!, pilot);
+      const slot = findSlot(shape.slots, hashes[claimed]!, pilot);
       if (taken[slot]) break;
       taken[slot] = 1;
     }
     if (claimed === hashes.length) return pilot;
-    while (claimed > 0) taken[findSlot(shape, hashes[--claimed]!, pilot)] = 0;
+    while (claimed > 0) taken[findSlot(shape.slots, hashes[--claimed]!, pilot)] = 0;
   }
   return undefined;
 }
