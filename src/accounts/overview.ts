@@ -9,6 +9,7 @@ import type { Advance, Core, Visitor } from './core.js';
 import { disown, unlearn } from './factors.js';
 import { type Identity, leave, raiseEpoch, withLogin } from './logins.js';
 import { userOf } from './names.js';
+import { PENDING_MS } from './pending.js';
 import type { Overview, Step } from './steps.js';
 import { listTemplates } from './templates.js';
 import { advancing, type Work } from './work.js';
@@ -61,14 +62,18 @@ export function exportAccount(core: Core, visitor: Visitor): Promise<Overview & 
   }));
 }
 
+async function hasJustGivenCode({ db, now }: Work, { user, at }: Identity): Promise<boolean> {
+  const outcome = await outcomeOf(db, user.id, at);
+  return now - at < PENDING_MS && (outcome === 'code' || outcome === 'enrolled');
+}
+
 export function notMe(core: Core, visitor: Visitor, at: number): Promise<Advance> {
   const report = async (work: Work, identity: Identity): Promise<Step> => {
     if (at === identity.at) throw new KeygaitError('invalid_request', 'That is the sign-in that you are using now.');
     const attempt = await disown(work, at);
     if (!attempt) throw new KeygaitError('not_found', 'This account has no such sign-in.');
-    if (attempt.outcome === 'open' || (await outcomeOf(work.db, identity.user.id, identity.at)) !== 'match')
-      return finish(work);
-    // An accuser who came by rhythm may be the intruder. They go out too, and only a code lets anyone back in.
+    if (attempt.outcome === 'open' || (await hasJustGivenCode(work, identity))) return finish(work);
+    // The accuser may be the intruder, by one match or a stolen cookie. They go out too, and only a code lets anyone in.
     await unlearn(work, identity.at);
     await leave(work);
     return { next: 'login' };

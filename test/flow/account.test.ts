@@ -225,3 +225,13 @@ describe('sessions', () => {
     expect(await Promise.all(cookies.map(next))).toEqual(['login', 'login', 'done']);
   });
 });
+
+it('signs out a reporter whose session is old, since its cookie may be stolen', async () => {
+  const site = await startApp();
+  const owner = await signUp(site);
+  await owner.signIn(browser(site));
+  site.skip(600_000);
+  const [{ at }] = (await owner.client.get('/account')).body.signIns;
+  expect((await owner.client.post('/account/not-me', { at })).body.next).toBe('login');
+  expect(await owner.client.isSignedIn()).toBe(false);
+});
