@@ -2,7 +2,7 @@ import { setImmediate as breathe } from 'node:timers/promises';
 import { type SqlBool, sql } from 'kysely';
 import type { Account, Db, Secret } from './tables.js';
 
-/** SQLite stops the event loop while it works, so no query here reads more rows than this from a table. */
+/** SQLite stops the event loop while it works, so searching and ranking read this many rows at a time. */
 const ROWS_AT_ONCE = 4000;
 export const ATTEMPTS_RANKED = 5000;
 
@@ -23,6 +23,11 @@ export function countAccounts(db: Db): Promise<AccountCounts> {
     ])
     .where('disabled', '=', 0)
     .executeTakeFirstOrThrow();
+}
+
+export async function countHolders(db: Db, name: string): Promise<number> {
+  const query = db.selectFrom('keygait_secrets').select(sql<number>`count(*)`.as('count')).where('name', '=', name);
+  return (await query.executeTakeFirstOrThrow()).count;
 }
 
 export type Listed = Omit<Secret, 'sealed'> & Pick<Account, 'threshold'>;

@@ -26,7 +26,7 @@ const share: Dimension = { value: percent, tick: roundPercent, scale: fromZero(0
 const logShare: Dimension = {
   ...share,
   scale: { distr: 3, range: [0.001, 1] },
-  axis: { splits: [0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1], filter: (_plot, splits) => splits },
+  axis: { splits: [0.001, 0.01, 0.1, 1], filter: (_plot, splits) => splits },
 };
 const days: Dimension = {
   value: day,

@@ -1,7 +1,6 @@
-import { MAX_TRIES } from '../../accounts/tries.js';
 import { SCORE_RANGE, STRICTNESS } from '../../rhythm/index.js';
 import { BINS_PER_POINT, binOf, type Tally } from '../../store/tallies.js';
-import { farAt } from './false-accepts.js';
+import { farCurve } from './false-accepts.js';
 import { type Figure, MIN_COUNT, precisionOf, type Range, rangeOf, sum } from './figure.js';
 import { clustersOf, countOf, failed, failedFirstTry, histogramOf, KINDS, observedFrr } from './sign-ins.js';
 import type { Trial } from './survey.js';
@@ -42,8 +41,8 @@ function countsBelow(histogram: Map<number, number>, bins: number[]): number[] {
 
 /**
  * The FRR at each threshold. Whoever matched stopped typing, so above the threshold that they met, nobody knows how
- * their other tries would have gone. `low` has them all pass and `high` has them all fail. `rate` takes the FRR to be
- * a power of the share who fail a first try, the same power as at the thresholds that were in force.
+ * their other tries would have gone. `low` has them all pass and `high` has them all fail. `rate` starts from the
+ * share who would fail a first try, and has retries cut the odds of failing as much as they have been seen to.
  */
 function frrCurve(owners: Tally[], bins: number[]): (Range | null)[] {
   const below = (tallies: Tally[]): number[] => countsBelow(histogramOf(tallies), bins);
@@ -52,8 +51,8 @@ function frrCurve(owners: Tally[], bins: number[]): (Range | null)[] {
   const total = scored(owners);
   if (total < MIN_COUNT) return bins.map(() => null);
 
-  const logShare = (tallies: Tally[]): number => Math.log((countOf(tallies) + 0.5) / (countOf(owners) + 1));
-  const power = clamp(logShare(rejected) / logShare(retried), 1, MAX_TRIES);
+  const oddsOf = (some: Tally[]): number => (countOf(some) + 0.5) / (countOf(owners) - countOf(some) + 0.5);
+  const cut = oddsOf(rejected) / oddsOf(retried);
   const precision = precisionOf(clustersOf(owners, failed));
   const [surely, atMost, alsoFirst] = [
     below(rejected),
@@ -65,7 +64,8 @@ function frrCurve(owners: Tally[], bins: number[]): (Range | null)[] {
   return bins.map((_, i) => {
     const most = atMost[i]! / total;
     const least = oneTryEach ? most : surely[i]! / total;
-    const rate = clamp(((retries + alsoFirst[i]!) / total) ** power, least, most);
+    const first = (retries + alsoFirst[i]!) / total;
+    const rate = clamp((cut * first) / (cut * first + 1 - first), least, most);
     return { rate, low: rangeOf(least, precision).low, high: rangeOf(most, precision).high };
   });
 }
@@ -109,8 +109,9 @@ export function curvesOf(tallies: Tally[], trials: Trial[], threshold: number): 
   const owners = monitoring ? watched : tallies.filter(KINDS.judged);
   const bins = binsToDraw(owners, trials, threshold);
   const frr = frrCurve(owners, bins);
+  const farAt = farCurve(trials);
   const points = bins.map((bin, i) => {
-    const { measured, modelled } = farAt(trials, bin / BINS_PER_POINT);
+    const { measured, modelled } = farAt(bin / BINS_PER_POINT);
     return {
       threshold: bin / BINS_PER_POINT,
       frr: frr[i]!,

@@ -8,46 +8,42 @@ export interface Far {
   modelled: Figure;
 }
 
-type ThresholdFor = (trial: Trial) => number;
-
-function byTemplate(trials: Trial[], thresholdFor: ThresholdFor): Cluster[] {
-  return trials.map((trial) => {
-    const threshold = thresholdFor(trial);
-    let events = 0;
-    for (const score of trial.scores) if (score >= threshold) events++;
-    return { events, count: trial.scores.length };
-  });
-}
-
-function byTypist(trials: Trial[], thresholdFor: ThresholdFor): Cluster[] {
-  const clusters = new Map<string, Cluster>();
+function scoresByTypist(trials: Trial[]): number[][] {
+  const scores = new Map<string, number[]>();
   for (const trial of trials) {
-    const threshold = thresholdFor(trial);
     trial.typists.forEach((typist, i) => {
-      let cluster = clusters.get(typist);
-      if (!cluster) {
-        cluster = { events: 0, count: 0 };
-        clusters.set(typist, cluster);
-      }
-      cluster.count++;
-      if (trial.scores[i]! >= threshold) cluster.events++;
+      if (!scores.has(typist)) scores.set(typist, []);
+      scores.get(typist)!.push(trial.scores[i]!);
     });
   }
-  return [...clusters.values()];
+  return [...scores.values()];
 }
 
-function farOf(trials: Trial[], thresholdFor: ThresholdFor): Far {
+function accepted(scores: number[], threshold: number): Cluster {
+  let events = 0;
+  for (let i = 0; i < scores.length; i++) events += Number(scores[i]! >= threshold);
+  return { events, count: scores.length };
+}
+
+/** Gives both FARs as a function of a threshold that every account has. */
+export function farCurve(trials: Trial[]): (threshold: number) => Far {
   const phrases = trials.filter(({ text }) => text === 'phrase');
-  const passwords = trials.filter(({ text }) => text === 'password');
-  return {
-    // Some templates are easy to pass and some people pass easily, so real trials cluster both ways.
-    measured: figureOf('other_users', byTemplate(phrases, thresholdFor), byTypist(phrases, thresholdFor)),
-    modelled: figureOf('model', byTemplate(passwords, thresholdFor)),
+  const passwords = trials.filter(({ text }) => text === 'password').map(({ scores }) => scores);
+  // Some templates are easy to pass and some people pass easily, so real trials cluster both ways.
+  const real = [phrases.map(({ scores }) => scores), scoresByTypist(phrases)];
+  return (threshold) => {
+    const count = (groups: number[][]): Cluster[] => groups.map((scores) => accepted(scores, threshold));
+    return { measured: figureOf('other_users', ...real.map(count)), modelled: figureOf('model', count(passwords)) };
   };
 }
 
-/** As things stand: an account with a threshold of its own is judged by that. */
-export const farInForce = (trials: Trial[], site: number): Far => farOf(trials, ({ threshold }) => threshold ?? site);
+export const farAt = (trials: Trial[], threshold: number): Far => farCurve(trials)(threshold);
 
-/** If every account had this threshold. */
-export const farAt = (trials: Trial[], threshold: number): Far => farOf(trials, () => threshold);
+/** As things stand: an account with a threshold of its own is judged by that. */
+export function farInForce(trials: Trial[], site: number): Far {
+  const levelled = trials.map((trial) => {
+    const { threshold, scores } = trial;
+    return threshold === null ? trial : { ...trial, scores: scores.map((score) => score - threshold + site) };
+  });
+  return farAt(levelled, site);
+}

@@ -40,10 +40,14 @@ const ASSUMED = { correlation: 0.05, events: 2 };
 
 export const sum = (values: number[]): number => values.reduce((total, value) => total + value, 0);
 
-const totalOf = (clusters: Cluster[]): Cluster => ({
-  events: sum(clusters.map(({ events }) => events)),
-  count: sum(clusters.map(({ count }) => count)),
-});
+function totalOf(clusters: Cluster[]): Cluster {
+  const total = { events: 0, count: 0 };
+  for (const { events, count } of clusters) {
+    total.events += events;
+    total.count += count;
+  }
+  return total;
+}
 
 const fewestClusters = (groupings: Cluster[][]): number =>
   Math.min(...groupings.map((clusters) => clusters.filter(({ count }) => count > 0).length));

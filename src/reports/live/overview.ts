@@ -4,8 +4,7 @@ import type { Text } from '../../accounts/steps.js';
 import { DEVICES, TEXTS, templateName } from '../../accounts/templates.js';
 import type { Device } from '../../rhythm/index.js';
 import { refusalsSince } from '../../store/attempts.js';
-import type { AccountCounts } from '../../store/census.js';
-import { countSecrets } from '../../store/secrets.js';
+import { type AccountCounts, countHolders } from '../../store/census.js';
 import { BINS_PER_POINT } from '../../store/tallies.js';
 import { type Curves, curvesOf, type Eer, eerOf, impostorHistogram } from './curves.js';
 import { type Far, farInForce } from './false-accepts.js';
@@ -93,20 +92,21 @@ function splitsOf({ tallies, trials, threshold }: Evidence): Split[] {
 }
 
 function countTemplates({ store }: Core): Promise<ConsoleOverview['enrolment']['templates']> {
-  const count = (name: string): Promise<number> => countSecrets(store.reader, name, Number.MAX_SAFE_INTEGER);
   const kinds = TEXTS.flatMap((text) => DEVICES.map((device) => ({ text, device })));
   return Promise.all(
-    kinds.map(async (kind) => ({ ...kind, count: await count(templateName(kind.text, kind.device)) })),
+    kinds.map(async (kind) => ({
+      ...kind,
+      count: await countHolders(store.reader, templateName(kind.text, kind.device)),
+    })),
   );
 }
 
 export async function readOverview(core: Core, period: number | undefined, patient: boolean): Promise<ConsoleOverview> {
-  const evidence = await gatherEvidence(core, period, patient);
-  await breathe();
-  const [templates, refusals] = await Promise.all([
-    countTemplates(core),
-    refusalsSince(core.store.reader, evidence.firstDay),
+  const [evidence, templates] = await Promise.all([
+    gatherEvidence(core, period, patient),
+    breathe().then(() => countTemplates(core)),
   ]);
+  const refusals = await refusalsSince(core.store.reader, evidence.firstDay);
   await breathe();
   const curves = curvesOf(evidence.tallies, evidence.trials, evidence.threshold);
   await breathe();

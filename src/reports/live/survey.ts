@@ -1,5 +1,5 @@
 import { hash } from 'node:crypto';
-import { setImmediate as breathe } from 'node:timers/promises';
+import { setImmediate as breathe, setTimeout as sleep } from 'node:timers/promises';
 import { GROUP_SIZE, groupName, readGroup } from '../../accounts/cohort.js';
 import type { Core } from '../../accounts/core.js';
 import type { Text } from '../../accounts/steps.js';
@@ -13,6 +13,9 @@ import { placeOf } from '../../store/secrets.js';
 export const TEMPLATES_SURVEYED = 200;
 const MODELLED_IMPOSTORS = 100;
 const REAL_IMPOSTORS = 20;
+/** On a large site: the wait that lets an answer leave first, and the rest between templates. */
+const HEAD_START_MS = 300;
+const REST_MS = 4;
 
 /** The best pooled score of each impostor's tries against one template. */
 interface Result {
@@ -46,6 +49,8 @@ interface Subject extends Listed {
 interface Memory {
   results: Map<string, Result & { stamp: string }>;
   queue: Promise<unknown>;
+  /** Runs in the queue. */
+  runs: number;
 }
 
 const memories = new WeakMap<Core, Memory>();
@@ -94,12 +99,12 @@ function tryTemplate(template: Template, subject: Subject, lent: Map<string, Sam
 }
 
 /** One template at a time, so that sign-ins go on between them. */
-async function tryAll(core: Core, { results }: Memory, subjects: Subject[]): Promise<void> {
+async function tryAll(core: Core, { results }: Memory, subjects: Subject[], rest: () => Promise<void>): Promise<void> {
   const lent: Partial<Record<Device, Map<string, Sample[]>>> = {};
   for (const subject of subjects) {
     const { device, stamp, probes } = subject;
     if (results.get(keyOf(subject))?.stamp === stamp) continue;
-    await breathe();
+    await rest();
     if (probes.length && !lent[device]) {
       const group = await readGroup(core.store, core.store.reader, 'probes', device);
       lent[device] = new Map(group.map(({ accountId, samples }) => [accountId, samples]));
@@ -110,6 +115,14 @@ async function tryAll(core: Core, { results }: Memory, subjects: Subject[]): Pro
   }
 }
 
+/** A failure, such as the database closing, reaches only whoever waits. The next survey tries again. */
+function enqueue(memory: Memory, run: () => Promise<void>): Promise<void> {
+  memory.runs++;
+  const running = memory.queue.then(run);
+  memory.queue = running.catch(() => {}).finally(() => memory.runs--);
+  return running;
+}
+
 /**
  * Tries impostors against the site's templates, and remembers each result until its template changes. On a site small
  * enough to be surveyed whole, the answer is up to date. On a larger one, changed templates are tried again after the
@@ -118,17 +131,18 @@ async function tryAll(core: Core, { results }: Memory, subjects: Subject[]): Pro
 export async function takeSurvey(core: Core, patient: boolean): Promise<Survey> {
   const samples = await Promise.all(TEXTS.map((text) => drawSample(core, text)));
   const subjects = samples.flat();
-  const memory = memories.get(core) ?? { results: new Map(), queue: Promise.resolve() };
+  const memory = memories.get(core) ?? { results: new Map(), queue: Promise.resolve(), runs: 0 };
   memories.set(core, memory);
   const { results } = memory;
   const keys = new Set(subjects.map(keyOf));
   for (const key of results.keys()) if (!keys.has(key)) results.delete(key);
 
   const whole = samples.every(({ length }) => length < TEMPLATES_SURVEYED);
-  const running = memory.queue.then(() => tryAll(core, memory, subjects));
-  // A failure, such as the database closing, reaches whoever waits. The next survey tries again.
-  memory.queue = running.catch(() => {});
-  if (whole || (patient && results.size < subjects.length)) await running;
+  const stale = subjects.filter((subject) => results.get(keyOf(subject))?.stamp !== subject.stamp);
+  const gently = (): Promise<void> => tryAll(core, memory, stale, () => sleep(REST_MS));
+  if (whole) await enqueue(memory, () => tryAll(core, memory, stale, breathe));
+  else if (patient && results.size < subjects.length) await enqueue(memory, gently);
+  else if (stale.length && !memory.runs) void enqueue(memory, () => sleep(HEAD_START_MS).then(gently));
 
   const trials = subjects.flatMap((subject) => {
     const { text, device, threshold } = subject;
