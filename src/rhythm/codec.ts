@@ -1,15 +1,15 @@
 import { crc32 } from 'node:zlib';
 import { KeygaitError } from '../errors.js';
 import { GENERATIONS } from './genetic.js';
-import { MAX_TIMINGS, timingCount } from './timings.js';
+import { MAX_LENGTH, MAX_TIMINGS, timingCount } from './timings.js';
 import type { Device, Template } from './types.js';
 
 const VERSION = 1;
-export const TEMPLATE_BYTES = 8000;
+const TEMPLATE_BYTES = 8000;
 /** Fitness is stored in these parts of 1. */
 export const FITNESS_STEPS = 10_000;
 const DEVICES: readonly Device[] = ['keyboard', 'touch'];
-const MOST_ENTRIES = 100;
+const MOST_ENTRIES = 60;
 const TAG_BYTES = 6;
 
 /** Where each field starts. Numbers are little-endian; docs/rhythm.md has the table. */
@@ -77,7 +77,8 @@ export function readTemplate(encoded: Uint8Array): Template {
   const length = bytes.readUInt16LE(AT.length);
   const size = timingCount(length);
   const entryCount = bytes[AT.entryCount]!;
-  if (!device || !length || !entryCount || entryCount > capacityFor(size)) throw damaged('its header is wrong');
+  if (!device || !length || length > MAX_LENGTH || !entryCount || entryCount > capacityFor(size))
+    throw damaged('its header is wrong');
 
   const cohortField = (read: (at: number) => number): number[] =>
     listOf(size, (j) => read(COHORT_AT + j * COHORT_TIMING_BYTES));

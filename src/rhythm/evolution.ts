@@ -5,20 +5,20 @@ import type { Random } from './random.js';
 import { createScorer, express, GENE_STEP, readDoubt, readMatch, type Scorer, type Terms } from './scorer.js';
 import { softplus } from './statistics.js';
 import type { CohortSummary, Timings } from './types.js';
-import { drawEntry, drawStranger, timingsAt } from './typists.js';
+import { averageHabit, drawEntry, drawStranger, timingsAt } from './typists.js';
 
 /** The owner's entries are scored in this many groups, each by a profile that was fitted without it. */
 const FOLDS = 4;
-const MOST_OWN = 24;
-const STRANGERS = 24;
+const MOST_OWN = 40;
+const STRANGERS = 32;
 const MOST_RIVALS = 48;
 /** The speeds at which the average typist is forged, on the log scale. */
 const FORGED_SPEEDS = [0, -0.15, 0.15];
 /** Scores are divided by this in the fitness, so that tries far from the threshold still count. */
-const SOFTNESS = 3;
+const SOFTNESS = 4.5;
 /** What straying from neutral costs a gene. With so few entries a free GA learns their accidents. */
-const RESTRAINT = 0.1;
-const COHORT_RESTRAINT = 0.05;
+const RESTRAINT = 0.03;
+const COHORT_RESTRAINT = 0.005;
 
 /** What one evolution works from. */
 export interface Breeding {
@@ -96,12 +96,12 @@ export async function evolveAgainstCrowd(breeding: Breeding): Promise<Evolution>
   const { scorer, random, pace } = breeding;
   const { model, profile } = scorer;
   const population = model.populations[profile.device];
-  const scatter = model.scatter[sourceOf(profile)];
-  const average = drawStranger(population, profile, 0, random);
+  const distance = model.distances[sourceOf(profile)];
+  const average = averageHabit(population, profile);
   const impostors = [
     ...FORGED_SPEEDS.map((slower) => timingsAt(average, slower)),
     ...Array.from({ length: STRANGERS }, () =>
-      drawEntry(population, drawStranger(population, profile, scatter, random), random),
+      drawEntry(population, drawStranger(population, profile, distance, random), random),
     ),
   ];
   const read = (by: Scorer, timings: Timings): Terms => copyOf(readMatch(by, timings, false));

@@ -9,6 +9,8 @@ export const OWNER_INPUTS = 10;
 export const ENTRY_INPUTS = 8;
 /** Inputs that describe one timing of a try. */
 export const TIMING_INPUTS = 16;
+/** Unused rows at the end of each table of inputs, so that the network can always take four rows of a kind. */
+export const SPARE_ROWS = 6;
 
 /** A try as the network sees it. Readings are filled again and again, since allocating one costs more than scoring. */
 export interface Reading {
@@ -33,13 +35,13 @@ export function blankReading(): Reading {
     deviations: new Float64Array(MAX_TIMINGS),
     earlierCount: 0,
     earlierDeviations: new Float64Array(MAX_TIMINGS),
-    entryInputs: new Float64Array(2 * ENTRY_INPUTS),
-    timingInputs: new Float64Array(MAX_TIMINGS * TIMING_INPUTS),
+    entryInputs: new Float64Array((2 + SPARE_ROWS) * ENTRY_INPUTS),
+    timingInputs: new Float64Array((MAX_TIMINGS + SPARE_ROWS) * TIMING_INPUTS),
   };
 }
 
 export function describeOwner({ columns, kinds, device, entryCount, used }: Profile): Float64Array {
-  const inputs = new Float64Array(columns.length * OWNER_INPUTS);
+  const inputs = new Float64Array((columns.length + SPARE_ROWS) * OWNER_INPUTS);
   for (const [j, { presence, centre, spread }] of columns.entries()) {
     if (!presence) continue;
     const { level, relief, usualSpread } = kinds[j % 2]!;

@@ -2,10 +2,9 @@ import type { Pace } from './pace.js';
 import { below, type Random } from './random.js';
 import { clamp } from './statistics.js';
 
-export const GENERATIONS = 40;
+export const GENERATIONS = 60;
 const POPULATION = 16;
-/** Genes of generation 0 lie this far from neutral at most, and a mutation moves one this far at most. */
-const START_REACH = 48;
+/** The furthest that one mutation moves a gene. */
 const MUTATION_REACH = 32;
 const MUTATION_RATE = 0.08;
 const TOURNAMENT = 3;
@@ -59,7 +58,7 @@ export async function evolve(
     while (next.length < POPULATION) {
       const genes = generation
         ? breed(select(), select(), random)
-        : new Int8Array(size).map(() => nudge(START_REACH, random));
+        : new Int8Array(size).map(() => nudge(GENE_LIMIT, random));
       next.push({ genes, fitness: rate(genes) });
     }
     population = next.sort((a, b) => b.fitness - a.fitness);

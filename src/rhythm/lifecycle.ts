@@ -9,8 +9,8 @@ import { seeded } from './random.js';
 import { deviceOf, isUsable, lengthOf, listOf, timingCount, timingsOf } from './timings.js';
 import type { Device, KeptEntry, Sample, Template, Timings } from './types.js';
 
-/** `learn` evolves again after this many new entries. Between evolutions the profile alone follows the owner. */
-const EVOLVE_EVERY = 8;
+/** `learn` evolves again once this share of the entries is new. In between, the profile alone follows the owner. */
+const EVOLVE_AT_SHARE = 1 / 3;
 const TAG_LIMIT = 2 ** 48;
 
 /** How templates are made. Only evaluations use anything but the shipped model and every generation. */
@@ -118,7 +118,7 @@ export async function learnWith(
   const entries = [...template.entries, ...added].slice(-capacity);
   const grown = { ...template, entries, unevolved: template.unevolved + fresh.length };
   prepare(method.model, grown);
-  return grown.unevolved < EVOLVE_EVERY ? grown : evolved(method, grown, pace);
+  return grown.unevolved < EVOLVE_AT_SHARE * entries.length ? grown : evolved(method, grown, pace);
 }
 
 export async function forgetWith(method: Method, template: Template, tag: number): Promise<Template> {

@@ -79,21 +79,24 @@ function meanDistance(values: number[], weights: number[], from: number, most: n
   return sum;
 }
 
+const decays = new Map<number, number[]>();
+
+/** `count` weights that add up to 1, each `decay` times the next. They are shared, so they must not be changed. */
 function decaying(count: number, decay: number): number[] {
-  const weights: number[] = [];
-  let weight = (decay ** (count - 1) * (1 - decay)) / (1 - decay ** count);
-  for (let i = 0; i < count; i++, weight /= decay) weights.push(weight);
-  return weights;
+  if (!decays.has(count + decay)) {
+    const scale = (1 - decay) / (1 - decay ** count);
+    decays.set(
+      count + decay,
+      Array.from({ length: count }, (_, i) => scale * decay ** (count - 1 - i)),
+    );
+  }
+  return decays.get(count + decay)!;
 }
 
-/** Huber's estimate of a column's centre. Its spread is still the raw one. */
-function fitColumn(entries: readonly Timings[], valueOf: (timings: Timings) => number, typical: number): Column {
-  const values: number[] = [];
-  for (const timings of entries) {
-    const value = valueOf(timings);
-    if (!Number.isNaN(value)) values.push(value);
-  }
-  const presence = values.length / entries.length;
+/** Huber's estimate of the centre of a series that has NaN where a value is missing. The spread is still raw. */
+function fitColumn(series: number[], typical: number): Column {
+  const values = series.includes(Number.NaN) ? series.filter((value) => !Number.isNaN(value)) : series;
+  const presence = values.length / series.length;
   if (presence < LEAST_PRESENCE) {
     return { values: [], weights: [], presence: 0, support: 0, centre: 0, recentCentre: 0, spread: typical };
   }
@@ -102,7 +105,7 @@ function fitColumn(entries: readonly Timings[], valueOf: (timings: Timings) => n
   let centre = drawnInMean(values, weights, 0, Number.POSITIVE_INFINITY);
   let spread = typical;
   for (let pass = 0; pass < 3; pass++) {
-    centre = drawnInMean(values, weights, centre, 1.2 * (pass ? (spread + typical) / 2 : typical));
+    centre = drawnInMean(values, weights, centre, 0.6 * (spread + typical));
     // 1.25 turns a mean distance into a standard deviation.
     spread = (1.25 * meanDistance(values, weights, centre, 4 * typical) * support) / (support - 0.7);
   }
@@ -125,24 +128,24 @@ function poolKind(columns: Column[], typical: number): KindSummary {
 }
 
 /** The inverse of the shrunk covariance of the owner's deviations, with each row divided by its diagonal. */
-function fitInnovation(entries: readonly Timings[], columns: Column[]): Float64Array {
+function fitInnovation(logs: number[][], columns: Column[]): Float64Array {
   const size = columns.length;
+  const count = logs[0]!.length;
+  // Correlations need more entries than centres do, so here the past fades half as fast.
+  const roots = decaying(count, LONG_DECAY ** 0.25);
+  const deviations = new Float64Array(size * count);
   const matrix = new Float64Array(size * size);
-  const deviations = new Float64Array(size);
-  for (const [i, timings] of entries.entries()) {
-    const weight = LONG_DECAY ** ((entries.length - 1 - i) / 2);
-    for (let a = 0; a < size; a++) {
-      const { presence, centre, spread } = columns[a]!;
-      deviations[a] = presence && timings[a] !== MISSING ? squash((toLog(timings[a]!) - centre) / spread) : 0;
-      const weighted = weight * deviations[a]!;
-      for (let b = 0; b <= a; b++) matrix[a * size + b]! += weighted * deviations[b]!;
+  for (const [a, { presence, centre, spread }] of columns.entries()) {
+    const series = logs[a]!;
+    for (let i = 0; presence && i < count; i++) {
+      if (Number.isNaN(series[i])) continue;
+      deviations[a * count + i] = (squash((series[i]! - centre) / spread) * roots[i]!) / roots[count - 1]!;
     }
-  }
-  for (let a = 0; a < size; a++) {
-    matrix[a * size + a]! += CORRELATION_PRIOR_ENTRIES;
-    for (let b = 0; b < a; b++) {
-      if (a % 2 === b % 2) matrix[a * size + b]! += CORRELATION_PRIOR_ENTRIES * SHARED_TEMPO;
-      matrix[b * size + a] = matrix[a * size + b]!;
+    for (let b = 0; b <= a; b++) {
+      let sum = CORRELATION_PRIOR_ENTRIES * (a === b ? 1 : a % 2 === b % 2 ? SHARED_TEMPO : 0);
+      for (let i = 0; i < count; i++) sum += deviations[a * count + i]! * deviations[b * count + i]!;
+      matrix[a * size + b] = sum;
+      matrix[b * size + a] = sum;
     }
   }
   invert(matrix, size);
@@ -155,12 +158,14 @@ function fitInnovation(entries: readonly Timings[], columns: Column[]): Float64A
 
 /** Fits a profile to an owner's entries, oldest first. */
 export function fitProfile(entries: readonly Timings[], device: Device): Profile {
-  const columns = entries[0]!.map((_, j) =>
-    fitColumn(entries, (timings) => (timings[j] === MISSING ? Number.NaN : toLog(timings[j]!)), TYPICAL_SPREAD[j % 2]!),
-  );
-  const flights = Array.from({ length: columns.length >> 1 }, (_, key) =>
-    fitColumn(entries, (timings) => flightOf(timings, key), TYPICAL_SPREAD[FLIGHT]!),
-  );
+  const logs: number[][] = entries[0]!.map(() => []);
+  const flightSeries: number[][] = Array.from({ length: logs.length >> 1 }, () => []);
+  for (const timings of entries) {
+    for (let j = 0; j < logs.length; j++) logs[j]!.push(timings[j] === MISSING ? Number.NaN : toLog(timings[j]!));
+    for (let key = 0; key < flightSeries.length; key++) flightSeries[key]!.push(flightOf(timings, key));
+  }
+  const columns = logs.map((series, j) => fitColumn(series, TYPICAL_SPREAD[j % 2]!));
+  const flights = flightSeries.map((series) => fitColumn(series, TYPICAL_SPREAD[FLIGHT]!));
   poolKind(flights, TYPICAL_SPREAD[FLIGHT]!);
   const kinds = [HOLD, GAP].map((kind) =>
     poolKind(
@@ -176,6 +181,6 @@ export function fitProfile(entries: readonly Timings[], device: Device): Profile
     flights,
     kinds,
     used,
-    innovation: fitInnovation(entries, columns),
+    innovation: fitInnovation(logs, columns),
   };
 }

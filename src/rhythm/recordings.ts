@@ -3,6 +3,7 @@ import type { Device, Sample } from './types.js';
 
 /** One person's recorded entries of one text, in typing order, beside everyone else's entries of it. */
 export interface RecordedAccount {
+  typist: string;
   own: Sample[];
   /** The sitting (day) of each own entry. */
   sittings: string[];
@@ -23,10 +24,10 @@ export function mapSamples(set: DataSet, change: (sample: Sample) => Sample): Da
     if (!changed.has(samples)) changed.set(samples, samples.map(change));
     return changed.get(samples)!;
   };
-  const accounts = set.accounts.map(({ own, sittings, others }) => ({
-    own: changeAll(own),
-    sittings,
-    others: others.map(changeAll),
+  const accounts = set.accounts.map((account) => ({
+    ...account,
+    own: changeAll(account.own),
+    others: account.others.map(changeAll),
   }));
   return { ...set, accounts };
 }

@@ -3,12 +3,13 @@ import { GAP, HOLD, MISSING } from './timings.js';
 import type { Timings } from './types.js';
 
 /** What rounding to whole milliseconds leaves of a copy that was shifted or rescaled. */
-export const COPY_MS = 0.8;
+const COPY_MS = 0.8;
 /** A try further than this from every entry is never a replay. */
 const MOST_NOISE_MS = 6.5;
 /** How rarely a real entry may come as close to another as the limit, were differences normal. */
-const RARITY = 1e-4;
-const LARGEST_SHARE = 0.45;
+const RARITY = 3e-5;
+/** The limit is never more than this share of what the owner's own entries differ by. */
+const LARGEST_SHARE = 0.4;
 /** A copy may be sped up or slowed down by this factor. */
 const MOST_SCALE = 2;
 /** Shorter entries are too often alike by chance. */

@@ -1,6 +1,6 @@
 import { COHORT_INPUTS, compareWithCohort, doubtOf } from './cohort.js';
 import { blankReading, describeOwner, describeTry } from './features.js';
-import { type CrowdModel, sourceOf } from './model.js';
+import { type CrowdModel, offsetOf } from './model.js';
 import { blankActivity, primeUnits, weighTimings } from './network.js';
 import { fitProfile, type Profile } from './profile.js';
 import { softplus } from './statistics.js';
@@ -10,7 +10,9 @@ import type { CohortSummary, Device, Template, Timings } from './types.js';
 /** A gene is a whole number from -127 to 127, and this is what one step of it is worth. */
 export const GENE_STEP: number = 1 / 128;
 /** The evidence that a missing timing costs: more than a stranger gains by leaving a timing out. */
-const MISSING_COST = 1.5;
+const MISSING_COST = 4;
+/** The same right after another missing one, as a correction leaves them. */
+const MISSING_RUN_COST = 2;
 /** The owner's mean squashed distance from the centre. A wider interval gains beyond it and loses within it. */
 const USUAL_DISTANCE = 0.7;
 
@@ -60,11 +62,12 @@ export function readMatch({ model, profile, primed }: Scorer, timings: Timings, 
   for (let j = 0; j < columns.length; j++) {
     // Return is often pressed before the last key is let go, so the last hold may be missing for free.
     const missed = reading.known[j] || j === columns.length - 1 ? 0 : columns[j]!.presence;
-    sum += activity.evidence[j]! - missed * MISSING_COST;
+    const extendsRun = j > 0 && !reading.known[j - 1] && columns[j - 1]!.presence > 0;
+    sum += activity.evidence[j]! - missed * (extendsRun ? MISSING_RUN_COST : MISSING_COST);
     match.perGene[2 * j] = activity.evidence[j]! * scale;
     match.perGene[2 * j + 1] = reading.known[j] ? (Math.abs(reading.deviations[j]!) - USUAL_DISTANCE) * scale : 0;
   }
-  match.neutral = sum * scale - model.offsets[sourceOf(profile)];
+  match.neutral = sum * scale - offsetOf(model, profile);
   return match;
 }
 

@@ -7,7 +7,9 @@ export function quantile(values: readonly number[], share: number): number {
 }
 
 export function clamp(value: number, low: number, high: number): number {
-  return value < low ? low : value > high ? high : value;
+  if (value < low) return low;
+  if (value > high) return high;
+  return value;
 }
 
 /** Nearly the identity near 0, and never past 5 either way, so that one long pause cannot outweigh an entry. */

@@ -3,7 +3,7 @@ import type { Device, Sample, Timings } from './types.js';
 
 export const MAX_LENGTH = 256;
 /** Keys past these are not timed, which bounds a template's size and the work of a sign-in. */
-export const MAX_KEYS = 32;
+const MAX_KEYS = 32;
 export const MAX_TIMINGS: number = 2 * MAX_KEYS - 1;
 export const MISSING = -1;
 /** A timing's kind is its position modulo 2. */
@@ -11,7 +11,7 @@ export const HOLD = 0;
 export const GAP = 1;
 
 /** Longer timings are refused, in milliseconds. */
-export const LONGEST_TIMING = 600_000;
+const LONGEST_TIMING = 600_000;
 /** Longer pauses are kept as this, so that a timing fits in two bytes. */
 const LONGEST_KEPT = 60_000;
 /** Added before the logarithm, so that a few milliseconds on a very short timing do not count as a large change. */

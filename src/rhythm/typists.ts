@@ -37,24 +37,26 @@ export function drawHabit(population: Population, size: number, random: Random):
 }
 
 /**
- * Someone else who types the owner's text. The text is unknown, but part of the owner's rhythm is the text's: a slow
- * pair of keys is slow for everyone. A `scatter` of 0 gives the average typist.
+ * The average typist of the owner's text. The text is unknown, but part of the owner's rhythm is the text's: a slow
+ * pair of keys is slow for everyone.
  */
-export function drawStranger(
-  population: Population,
-  { columns, kinds }: Profile,
-  scatter: number,
-  random: Random,
-): Habit {
-  const levels = population.map(
-    ({ level, sharedLevel, strangerLevelSpread }, kind) =>
-      level + sharedLevel * (kinds[kind]!.level - level) + scatter * strangerLevelSpread * normal(random),
-  );
+export function averageHabit(population: Population, { columns, kinds }: Profile): Habit {
   return columns.map(({ presence, centre }, j) => {
-    if (!presence) return Number.NaN;
-    const { sharedPattern, strangerPatternSpread } = population[j % 2]!;
-    const pattern = sharedPattern * (centre - kinds[j % 2]!.level);
-    return levels[j % 2]! + pattern + scatter * strangerPatternSpread * normal(random);
+    const { level, sharedLevel, sharedPattern } = population[j % 2]!;
+    const ownLevel = kinds[j % 2]!.level;
+    return presence ? level + sharedLevel * (ownLevel - level) + sharedPattern * (centre - ownLevel) : Number.NaN;
+  });
+}
+
+/**
+ * Someone else who types the owner's text. Real people resemble each other more often than normal draws do, so the
+ * draw is kept at only a share, `distance`, of its way from the owner.
+ */
+export function drawStranger(population: Population, profile: Profile, distance: number, random: Random): Habit {
+  const levels = population.map(({ strangerLevelSpread }) => strangerLevelSpread * normal(random));
+  return averageHabit(population, profile).map((average, j) => {
+    const drawn = average + levels[j % 2]! + population[j % 2]!.strangerPatternSpread * normal(random);
+    return profile.columns[j]!.centre * (1 - distance) + drawn * distance;
   });
 }
 

@@ -69,7 +69,7 @@ export function bestPooled(scorer: Scorer, genome: Genome, tries: readonly Timin
 export function scoreModelledImpostor(scorer: Scorer, genome: Genome, random: Random): number {
   const { model, profile } = scorer;
   const population = model.populations[profile.device];
-  const habit = drawStranger(population, profile, model.scatter[sourceOf(profile)], random);
+  const habit = drawStranger(population, profile, model.distances[sourceOf(profile)], random);
   return bestPooled(
     scorer,
     genome,

@@ -83,15 +83,17 @@ function accountsOf(rows: Row[]): RecordedAccount[] {
   return groupRows(rows, 'text').flatMap((ofText) => {
     const typists = groupRows(ofText, 'typist');
     const samples = typists.map((ofTypist): Sample[] => ofTypist.map(({ sample }) => sample));
-    return typists.flatMap((ofTypist, i) =>
-      ofTypist[0]!.typist && typists.length > 1
-        ? [{ own: samples[i]!, sittings: ofTypist.map(({ sitting }) => sitting), others: samples.toSpliced(i, 1) }]
-        : [],
-    );
+    const accounts = typists.map((ofTypist, i) => ({
+      typist: ofTypist[0]!.typist,
+      own: samples[i]!,
+      sittings: ofTypist.map(({ sitting }) => sitting),
+      others: samples.toSpliced(i, 1),
+    }));
+    return accounts.filter(({ typist, others }) => typist && others.length);
   });
 }
 
-/** Reads a file of recorded typing, in either layout of docs/rhythm-evaluate.md. */
+/** Reads a file of recorded typing, in either layout of docs/rhythm.md. */
 export function readRecordings(file: string, device: Device): DataSet {
   try {
     const accounts = accountsOf(checkUnit(readRows(readFileSync(file))));

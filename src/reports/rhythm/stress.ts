@@ -10,6 +10,7 @@ import { MISSING, sampleOf, timingsOf, toLog } from '../../rhythm/timings.js';
 import type { Sample, Template } from '../../rhythm/types.js';
 import { modelImpostorsWith, TRIES } from '../../rhythm/verdict.js';
 import { bestScore, liveAccount, type Moment, PROTOCOLS, splitOthers } from './protocols.js';
+import { tuneForgery } from './tuned-forgery.js';
 
 /** How often each thing happened, by its description. */
 export type Shares = Record<string, { share: number; count: number }>;
@@ -26,7 +27,10 @@ interface Trial {
 }
 
 function blank(sample: Sample, isBlanked: (j: number) => boolean): Sample {
-  return sampleOf(timingsOf(sample, sample.hold.length).map((ms, j) => (isBlanked(j) ? MISSING : ms)));
+  return {
+    hold: sample.hold.map((ms, key) => (isBlanked(2 * key) ? null : ms)),
+    gap: sample.gap.map((ms, key) => (isBlanked(2 * key + 1) ? null : ms)),
+  };
 }
 
 /** Blanks the `count` timings that are furthest from `aim`, which is on the log scale. */
@@ -35,7 +39,7 @@ function blankFurthest(sample: Sample, aim: readonly number[], count: number): S
     ms === MISSING ? 0 : Math.abs(toLog(ms) - aim[j]!) || 0,
   );
   const limit = distances.toSorted((a, b) => b - a)[count] ?? 0;
-  return sample.hold.length > distances.length ? sample : blank(sample, (j) => distances[j]! > limit);
+  return blank(sample, (j) => distances[j]! > limit);
 }
 
 function tryBlanking(
@@ -168,6 +172,11 @@ export async function runStress(method: Method, set: DataSet): Promise<Shares> {
       if (visits++ % INTRUSION_EVERY === 0) await tryIntrusion(trial, moment);
     });
     await liveAccount(matcher, coarse, index, (moment) => noteBoth(', with 16.7 ms timers', moment));
+  }
+  for (const hasCohort of [false, true]) {
+    for (const score of await tuneForgery(method, set, hasCohort, trial.random)) {
+      trial.note(`tuned forgeries let in, with ${hasCohort ? 'a' : 'no'} cohort`, score >= STRICTNESS.balanced);
+    }
   }
   return Object.fromEntries([...outcomes].map(([what, each]) => [what, { share: mean(each), count: each.length }]));
 }

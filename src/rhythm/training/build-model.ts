@@ -9,7 +9,7 @@ import { fitPopulation } from './fit-population.js';
 import { trainCohortWeights } from './train-cohort.js';
 import { trainNetworks } from './train-networks.js';
 
-export const EPISODES = 200_000;
+export const EPISODES = 160_000;
 const COHORT_SHARE = 0.15;
 const SIMULATED_SHARE = 0.04;
 
@@ -35,7 +35,8 @@ export function buildModel(sets: readonly DataSet[], episodes: number = EPISODES
       touch: fitPopulation(touch.length ? touch : keyboard, random),
     },
     offsets: { keyboard: 0, touch: 0, gapsOnly: 0 },
-    scatter: { keyboard: 1, touch: 1, gapsOnly: 1 },
+    lengthSlope: 0,
+    distances: { keyboard: 1, touch: 1, gapsOnly: 1 },
   };
   trainCohortWeights(model, () => drawEpisode(pick(crowded, random), random), COHORT_SHARE * episodes, random);
   calibrate(model, sets, random);

@@ -2,15 +2,17 @@ import { capacityFor } from '../codec.js';
 import { mapTimings, withCoarseTimer, withoutHolds, withTypo } from '../distortions.js';
 import { below, normal, pick, type Random } from '../random.js';
 import { type DataSet, forgeAverages, type RecordedAccount } from '../recordings.js';
-import { timingsOf } from '../timings.js';
+import { mean } from '../statistics.js';
+import { fromLog, timingsOf, toLog } from '../timings.js';
 import type { Device, Sample, Timings } from '../types.js';
 import { TRIES } from '../verdict.js';
 
-const FAR_AHEAD = 150,
-  STRONG = 1.3,
-  INTRUDE = 0.1,
-  FW = 0.7,
-  NOVICE = 0.4;
+/** Beside their next entries, owners also try entries from up to this far ahead, as after a long absence. */
+const FAR_AHEAD = 150;
+/** Half of the texts are changed a little, and half this much. */
+const STRONG_CHANGE = 1.3;
+const INTRUDED_SHARE = 0.1;
+const WEIGHTS: Record<Attempt['by'], number> = { owner: 1.5, stranger: 1, script: 0.8 };
 
 /** Up to three tries by one person or script, and what it costs to get them wrong. */
 export interface Attempt {
@@ -38,7 +40,7 @@ function drawText(length: number, device: Device, random: Random): (sample: Samp
   const shortest = Math.min(length, random() < 0.1 ? 2 : 6);
   const keys = random() < 0.45 ? length : shortest + below(length - shortest + 1, random);
   const first = below(length - keys + 1, random);
-  const strength = random() < 0.5 ? 0.3 : STRONG;
+  const strength = random() < 0.5 ? 0.3 : STRONG_CHANGE;
   const factors = (overall: number, each: number): number[] => {
     const shared = overall * normal(random);
     return Array.from({ length: keys }, () => Math.exp(strength * (shared + each * normal(random))));
@@ -82,9 +84,7 @@ function drawTries(entries: Sample[], practice: number, random: Random): Sample[
   const latest = Math.max(0, entries.length - TRIES);
   const way = random();
   const from =
-    way < 0.3 && practice <= latest
-      ? practice
-      : below(way < 0.3 + NOVICE ? Math.min(5, latest + 1) : latest + 1, random);
+    way < 0.3 && practice <= latest ? practice : below(way < 0.7 ? Math.min(5, latest + 1) : latest + 1, random);
   return entries.slice(from, from + TRIES);
 }
 
@@ -103,12 +103,24 @@ function averagesOf(account: RecordedAccount): Sample[] {
   return forgeries.get(account)!;
 }
 
+/** Makes the slow keys slower and the quick ones quicker, which hides how even an average is. */
+function caricature(sample: Sample, exaggeration: number): Sample {
+  const stretch = (values: (number | null)[]): (number | null)[] => {
+    const level = mean(values.filter((ms) => ms !== null).map((ms) => toLog(Math.round(ms))));
+    return values.map((ms) => (ms === null ? null : fromLog(level + exaggeration * (toLog(Math.round(ms)) - level))));
+  };
+  return { hold: stretch(sample.hold), gap: stretch(sample.gap) };
+}
+
 function drawForgery(account: RecordedAccount, random: Random): Sample[] {
   if (random() < 0.2) return drawScript(account.own[0]!, random);
   const averages = averagesOf(account);
   const noise = random() < 0.6 ? 0 : 0.15 * random();
   const tries = random() < 0.6 ? averages : averages.map(() => pick(averages, random));
-  return tries.map((sample) => mapTimings(sample, (ms) => ms * Math.exp(noise * normal(random))));
+  const exaggeration = random() < 0.55 ? 1 : 1 + 1.2 * random();
+  return tries.map((sample) =>
+    mapTimings(caricature(sample, exaggeration), (ms) => ms * Math.exp(noise * normal(random))),
+  );
 }
 
 /** Accounts with more entries are drawn more often, but not in proportion. */
@@ -141,23 +153,24 @@ export function drawEpisode(set: DataSet, random: Random): Episode {
   const { own, others } = account;
   const retype = drawText(own[0]!.hold.length, set.device, random);
   const { kept, next } = drawHistory(account, random);
-  const attempt = (tries: Sample[], by: Attempt['by'], weight: number): Attempt => ({
+  const attempt = (tries: Sample[], by: Attempt['by']): Attempt => ({
     tries: tries.map(retype),
     by,
-    weight,
+    weight: WEIGHTS[by],
   });
 
   const later = next + below(Math.min(own.length - TRIES - next + 1, random() < 0.4 ? 12 : FAR_AHEAD), random);
   const strangers = Array.from({ length: 3 }, () => pick(others, random));
   // A stranger who once got in has left entries in the template, and must stay a stranger.
-  const intruded = random() < INTRUDE ? drawTries(strangers[0]!, next, random).slice(0, 1 + below(2, random)) : [];
+  const intruded =
+    random() < INTRUDED_SHARE ? drawTries(strangers[0]!, next, random).slice(0, 1 + below(TRIES, random)) : [];
   const attempts = [
-    ...[next, later].map((from) => attempt(own.slice(from, from + TRIES), 'owner', 1.5)),
+    ...[next, later].map((from) => attempt(own.slice(from, from + TRIES), 'owner')),
     ...strangers
       .map((entries) => drawTries(entries, next, random).filter((sample) => !intruded.includes(sample)))
       .filter((tries) => tries.length > 0)
-      .map((tries) => attempt(tries, 'stranger', 1)),
-    attempt(drawForgery(account, random), 'script', FW),
+      .map((tries) => attempt(tries, 'stranger')),
+    attempt(drawForgery(account, random), 'script'),
   ];
   const entries = [...kept, ...intruded].slice(-capacityFor(attempts[0]!.tries[0]!.length)).map(retype);
   const drawCohort = (): Timings[] =>
@@ -178,7 +191,12 @@ export function simulateSteadySet(random: Random): DataSet {
       return Array.from({ length: count }, () => mapTimings(habit, (ms) => ms + jitter * (2 * random() - 1)));
     };
     const own = typist(24);
-    return { own, sittings: own.map(() => '1'), others: Array.from({ length: 6 }, () => typist(TRIES)) };
+    return {
+      typist: 'script',
+      own,
+      sittings: own.map(() => '1'),
+      others: Array.from({ length: 6 }, () => typist(TRIES)),
+    };
   });
   return { name: 'simulated', device: 'keyboard', accounts };
 }

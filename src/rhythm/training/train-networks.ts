@@ -2,7 +2,7 @@ import { blankReading, describeOwner, describeTry, type Reading } from '../featu
 import {
   type Activity,
   blankActivity,
-  MOST_EVIDENCE,
+  evidenceLimit,
   NETWORK_SIZES,
   type Network,
   primeUnits,
@@ -11,15 +11,18 @@ import {
 } from '../network.js';
 import { fitProfile } from '../profile.js';
 import { normal, type Random } from '../random.js';
-import type { Episode } from './episodes.js';
-import { lossSlopes } from './loss.js';
+import type { Timings } from '../types.js';
+import type { Attempt, Episode } from './episodes.js';
+import { bestRunningMean, lossSlopes } from './loss.js';
 import { createOptimiser } from './optimiser.js';
+import { createSparring, type Sparring } from './sparring.js';
 
 const EPISODES_A_STEP = 20;
 const PEAK_RATE = 0.008;
 const WEIGHT_DECAY = 0.03;
-/** Most tries are plainly right already. Leaving their tiny slopes out halves the training time. */
+/** Most tries are plainly right already. Leaving their tiny slopes out saves most of the backward work. */
 const LEAST_SLOPE = 0.002;
+const TRICK_WEIGHT = 0.3;
 const PARTS = Object.keys(NETWORK_SIZES) as (keyof Network)[];
 
 function createNetworks(fill: () => number): Network[] {
@@ -65,15 +68,15 @@ function addSlopes(
 
 const passes: Pass[] = [0, 1, 2].map(() => ({ reading: blankReading(), activity: blankActivity() }));
 
-function study({ entries, device, attempts }: Episode, networks: Network[], slopes: Network[]): void {
+function study({ entries, device, attempts }: Episode, networks: Network[], slopes: Network[], spar: Sparring): void {
   const profile = fitProfile(entries, device);
   if (!profile.used) return;
   const ownerInputs = describeOwner(profile);
   const primed = primeUnits(networks, ownerInputs);
   const size = profile.columns.length;
   const scale = 1 / Math.sqrt(profile.used);
-  for (const attempt of attempts) {
-    const scores = attempt.tries.map((timings, i) => {
+  const scoreAll = (tries: Timings[]): number[] =>
+    tries.map((timings, i) => {
       const { reading, activity } = passes[i]!;
       describeTry(profile, timings, passes[i - 1]?.reading, reading);
       weighTimings(networks, primed, reading, activity);
@@ -81,12 +84,15 @@ function study({ entries, device, attempts }: Episode, networks: Network[], slop
       for (let j = 0; j < size; j++) sum += activity.evidence[j]!;
       return sum * scale;
     });
-    for (const [i, slope] of lossSlopes(scores, attempt).entries()) {
-      const pass = passes[i]!;
+  const forgery = attempts.find(({ by }) => by === 'script')!.tries;
+  const tricked = spar(forgery, (tries) => bestRunningMean(scoreAll(tries)).score);
+  for (const attempt of [...attempts, { tries: tricked, by: 'script', weight: TRICK_WEIGHT } satisfies Attempt]) {
+    for (const [i, slope] of lossSlopes(scoreAll(attempt.tries), attempt).entries()) {
       if (Math.abs(slope) < LEAST_SLOPE) continue;
+      const { reading, activity } = passes[i]!;
       for (let j = 0; j < size; j++) {
-        if (!pass.reading.known[j] || pass.activity.evidence[j] === MOST_EVIDENCE) continue;
-        addSlopes(networks[j % 2]!, slopes[j % 2]!, ownerInputs, pass, j, slope * scale);
+        if (!reading.known[j] || activity.evidence[j] === evidenceLimit(reading.deviations[j]!)) continue;
+        addSlopes(networks[j % 2]!, slopes[j % 2]!, ownerInputs, passes[i]!, j, slope * scale);
       }
     }
   }
@@ -100,8 +106,9 @@ export function trainNetworks(nextEpisode: () => Episode, episodes: number, rand
     PARTS.map((part) => ({ values: network[part], slopes: slopes[kind]![part] })),
   );
   const step = createOptimiser(learnables, PEAK_RATE, WEIGHT_DECAY);
+  const spar = createSparring(random);
   for (let done = 1; done <= episodes; done++) {
-    study(nextEpisode(), networks, slopes);
+    study(nextEpisode(), networks, slopes, spar);
     if (done % EPISODES_A_STEP === 0) step(done / episodes);
   }
   return networks;
