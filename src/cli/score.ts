@@ -50,7 +50,7 @@ async function scoreList(meter: Meter, source: Source, { json, context }: Flags)
   for await (const { lines } of readLines(source)) {
     let output = '';
     for (const password of lines) {
-      if (password === '') continue;
+      if (password.trim() === '') continue;
       if (isGarbled(password)) garbled++;
       const verdict = meter.check(password, { context });
       output += json ? `${JSON.stringify({ password, ...verdict })}\n` : `${password}\t${verdict.score.toFixed(2)}\n`;

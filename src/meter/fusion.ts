@@ -10,7 +10,7 @@ export interface Costs {
 }
 
 /** Least-squares weights for the logarithm of a reference attack's guess count: see docs/meter-accuracy.md. */
-export const WEIGHTS = { adaptive: 0.37, hierarchical: 0.12, split: 0.36, capitals: 1.25 };
+const WEIGHTS = { adaptive: 0.37, hierarchical: 0.12, split: 0.36, capitals: 1.25 };
 /** The most that capitals add to a listed password, whose own may be on the list. */
 const MAX_LISTED_CAPITALS = 2.5;
 
@@ -31,7 +31,7 @@ function findCeiling({ cost, coverage, length, words }: Split): number {
   const known = coverage[KIND.phrase]! + coverage[KIND.password]! + coverage[KIND.personal]! + coverage[KIND.site]!;
   const unseen = Math.min(1, (patterned + known + coverage[KIND.disguise]!) / Math.max(1, length));
   // Scraps of two letters, which any text can be cut into, are not words.
-  const isWordy = words >= 3 && length >= 2.5 * words;
+  const isWordy = words >= 3 && length >= 2.2 * words;
   const leeway = words === 1 ? LEEWAY.oneWord : isWordy ? LEEWAY.manyWords : LEEWAY.usual;
   return Math.max(cost * (leeway - (leeway - 1) * unseen), Math.min(TRUSTED_COST, cost * LEEWAY.usual));
 }

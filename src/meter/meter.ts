@@ -42,6 +42,8 @@ export interface Ablation {
 interface Assessment {
   readonly guessesLog10: number;
   readonly score: number;
+  /** Its score if the policy refuses it. */
+  readonly refusedScore: number;
   readonly modules: Modules;
   /** Whether a module rules it out whatever its guess count. */
   readonly ruledOut: boolean;
@@ -85,9 +87,11 @@ function assessAsPaper(model: Model, costs: Costs, modules: Modules): Assessment
   const chains = (costs.adaptive + costs.hierarchical) / 2 + costs.capitals;
   // The paper gives no guess count. An entry of the blocklist has some hundreds of neighbours one edit away.
   const blocklistGuesses = Math.log10(model[0].parameters.blocklistSize + 1) + 3;
+  const score = fuseAsPaper(model[0], blocked || short, modules.adaptive, modules.hierarchical);
   return {
     guessesLog10: blocked ? Math.min(chains, blocklistGuesses) : chains,
-    score: fuseAsPaper(model[0], blocked || short, modules.adaptive, modules.hierarchical),
+    score,
+    refusedScore: Math.min(score, MAX_REFUSED_SCORE),
     modules,
     ruledOut: blocked || short,
     explain: () => (blocked ? ['common_password'] : short ? ['brute_force'] : []),
@@ -97,9 +101,13 @@ function assessAsPaper(model: Model, costs: Costs, modules: Modules): Assessment
 function assessInFull(costs: Costs, paper: Modules, split: Split, without?: FusedModule): Assessment {
   const { rank } = costs;
   const guessesLog10 = without ? estimateWithout(without, costs, split) : estimateGuesses(costs, split);
+  const score = scoreGuesses(guessesLog10);
+  const isTrivial = paper.blocklist === 0 || paper.bruteForce === 0;
   return {
     guessesLog10,
-    score: scoreGuesses(guessesLog10),
+    score,
+    // As in the paper, what falls to a trivial attack keeps a tenth of its score.
+    refusedScore: isTrivial ? score / 10 : Math.min(score, MAX_REFUSED_SCORE),
     modules: addModules(paper, rank, split),
     ruledOut: false,
     explain: () => explainSplit(split, rank < Infinity || paper.blocklist === 0),
@@ -159,7 +167,7 @@ export function createMeter(model: Model, options: MeterOptions = {}, { module, 
       if (reasons.length === 0) reasons.push(makeReason('predictable'));
     }
     const acceptable = reasons.length === 0;
-    const score = round(acceptable ? assessment.score : Math.min(assessment.score, MAX_REFUSED_SCORE));
+    const score = round(acceptable ? assessment.score : assessment.refusedScore);
     return { acceptable, score, level: nameLevel(score), guessesLog10, reasons, modules: assessment.modules };
   }
 

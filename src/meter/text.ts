@@ -127,7 +127,7 @@ export function priceCapitals(simplified: string, folded: string): number {
   let letters = 0;
   let capitals = 0;
   let switches = 0;
-  let doubled = false;
+  let doubled = 0;
   let startsCapital = false;
   let previous = false;
   for (let i = 0; i < folded.length; i++) {
@@ -135,7 +135,7 @@ export function priceCapitals(simplified: string, folded: string): number {
     const capital = simplified.charCodeAt(i) !== folded.charCodeAt(i);
     if (letters === 0) startsCapital = capital;
     else if (capital !== previous) switches++;
-    else if (capital) doubled = true;
+    else if (capital) doubled++;
     letters++;
     if (capital) capitals++;
     previous = capital;
@@ -143,6 +143,7 @@ export function priceCapitals(simplified: string, folded: string): number {
   if (capitals === 1 && startsCapital) return 0.8;
   if (capitals === letters) return 1.2;
   const scattered = 1.3 + Math.min(logChoices(letters, capitals), logChoices(letters - 1, switches));
-  const likeTitle = !doubled && 3 * capitals <= letters + 1;
+  // One doubled capital is a word such as "I" or "A".
+  const likeTitle = doubled <= 1 && 3 * (capitals - doubled) <= letters + 1 - 2 * doubled;
   return likeTitle ? Math.min(scattered, (startsCapital ? 1 : 1.5) + 0.15 * Math.min(capitals, 3)) : scattered;
 }

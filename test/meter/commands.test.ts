@@ -46,7 +46,7 @@ describe('keygait score', () => {
 
 describe('keygait train', () => {
   const favourites = Array.from({ length: 400 }, (_, i) => `Zorvblat#${(i * 37) % 1000}qx`).join('\n');
-  const unseen = 'Zorvblat#512qx';
+  const unseen = 'Zorvblat#520qx';
 
   test("makes a site's favourite pattern weak, and keeps what the shipped model knew", async () => {
     expect(favourites).not.toContain(unseen);

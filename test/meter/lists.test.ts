@@ -24,6 +24,7 @@ test.each([
     '\ufeffOur list;;\r\n;;\r\nRank;Password;Count\r\n1;password;1.200\r\n2;a,b c;30\r\n;;\r\n3;123456;2\r\n',
   ],
   ['a title and old line ends', 'Most used\r1200 password\r30 a,b c\r2 123456\r'],
+  ['a padded table with a total', 'password, count\npassword, 1200\n"a,b c", 30\n123456 , 2\nTotal, 1232\n'],
   ['hex', '1000 password\n200 Password\n30 $HEX[612c622063]\n2 123456\n'],
   ['repeated lines', `${'123456\n'.repeat(2)}${'password\n'.repeat(1200)}\n${'a,b c\n'.repeat(30)}`],
 ])('reads %s', async (_, content) => {

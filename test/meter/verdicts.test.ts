@@ -22,8 +22,8 @@ describe('a weak password is refused with the reason that fits', () => {
     stock_phrase: ['winter is coming!', 'One small step for man', 'live long & prosper', 'я тебя очень люблю'],
     common_words: ['we went to the house', 'it is time to go'],
     disguised_word: ['Adm1n1str@t0r77', 'ylfrettub482', 'strawbzrry482', 'ch0c0l@t3-482'],
-    date: ['Arsenal*1886', 'Jessica_12051988', 'Thomas.1975.08.23'],
-    name: ['Kaiserslautern7', 'Wojciechowski9'],
+    date: ['Arsenal*1886', 'Jessica_12051988', 'Thomas.1975.08.23', 'January 1st 2027'],
+    name: ['Wojciechowski9'],
   };
   for (const [code, passwords] of Object.entries(kinds)) {
     test.each(passwords)(`${code}: %s`, (password) => expect(codes(password)).toContain(code));

@@ -69,7 +69,13 @@ function findTable(lines: string[], source: Source): Layout | undefined {
         const values = splitCells(row, delimiter);
         if (!values || values.length <= Math.max(password!, count!, guesses!)) return undefined;
         if (values.slice(cells.length).some((extra) => extra !== '')) return undefined;
-        return { password: values[password!]!, count: values[count!], guesses: values[guesses!] };
+        // Spaces belong to a password, unless the table pads its other cells too.
+        const isPadded = [...cells, values[count!] ?? ''].some((cell) => cell !== cell.trim());
+        return {
+          password: isPadded ? values[password!]!.trim() : values[password!]!,
+          count: values[count!],
+          guesses: values[guesses!],
+        };
       };
       return { description: `a table ${count! < 0 ? 'without' : 'with'} counts`, skip: index + 1, read };
     }

@@ -49,7 +49,7 @@ async function* gatherHead(batches: AsyncGenerator<Batch>): AsyncGenerator<Batch
 /** Hands each password of a list to `take`. Gives notes for the operator: how it was read, and what was left out. */
 export async function readList(source: ListSource, take: (row: Row) => void): Promise<string[]> {
   let layout: Layout | undefined;
-  const tally = { taken: 0, garbled: 0, long: 0 };
+  const tally = { taken: 0, garbled: 0, long: 0, accounts: 0 };
 
   function readRow(line: string, number: number, { read, description }: Layout): void {
     const refuse = (fault: string): never => refuseFile(source, `line ${number} ${fault}`);
@@ -61,6 +61,9 @@ export async function readList(source: ListSource, take: (row: Row) => void): Pr
     );
     if (Number.isNaN(count) || count === Infinity) refuse('has a count that is not a number.');
     if (Number.isNaN(guesses)) refuse('has a guess number that is not a number.');
+    // A spreadsheet's row of totals.
+    if (count === tally.accounts && /^(grand )?(total|sum):?$/i.test(password)) return;
+    tally.accounts += count ?? 0;
     if (isGarbled(password)) tally.garbled++;
     else if (password.length > MAX_PASSWORD_LENGTH) tally.long++;
     else if (count !== 0) {

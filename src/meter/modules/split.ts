@@ -1,5 +1,5 @@
 import { KIND, type Layer, type Model } from '../model/model.js';
-import { findDates } from '../patterns/dates.js';
+import { findDates, findOrdinals } from '../patterns/dates.js';
 import { listReadings, type Reading, readAsTyped, readBackwards, readLookAlikes } from '../patterns/disguises.js';
 import type { Lattice } from '../patterns/lattice.js';
 import { findOwnWords, type OwnWords } from '../patterns/own-words.js';
@@ -31,6 +31,9 @@ export interface Splitter {
 /** A higher cost by rank comes from separators, and the words between them may be much cheaper. */
 const MAX_LISTED_COST = 7;
 
+/** As in "1stmay1990". */
+const MIN_SPELT_DATE = 10;
+
 function findAllWords(lattice: Lattice, layer: Layer, text: string, typed: Reading): void {
   const isPuzzling = findWords(lattice, layer, typed);
   for (const reading of readLookAlikes(text, typed)) findWords(lattice, layer, reading);
@@ -51,6 +54,7 @@ function splitText(
   lattice.clear(text.length);
   for (const words of ownWords) for (const reading of listReadings(text)) findOwnWords(lattice, words, reading);
   findDates(lattice, codes);
+  if (text.length >= MIN_SPELT_DATE) findOrdinals(lattice, text);
   findSequences(lattice, codes);
   findWalks(lattice, codes);
   findRepeats(lattice, text, codes);
@@ -69,7 +73,9 @@ const MAX_GRAMMAR_SAVING = 0.3;
 
 /** Corrects a split by the words that its separators showed, since one piece may hold several. */
 function readAsSentence(split: Split, separated: string): Split {
-  const words = split.words < 2 ? 0 : (separated.match(/\p{L}+/gu)?.length ?? 0);
+  const known = split.coverage[KIND.word]! + split.coverage[KIND.phrase]!;
+  const isKnown = split.words >= 2 || known >= 0.75 * split.length;
+  const words = isKnown ? (separated.match(/\p{L}+/gu)?.length ?? 0) : 0;
   if (words < 3) return split;
   const saving = Math.max(0, Math.min(MAX_GRAMMAR_SAVING, 1 - split.cost / words / RANDOM_WORD_COST));
   const isSpelt = split.length < 2 * words;

@@ -36,6 +36,14 @@ function priceDate(value: number, digits: number): number {
   return Math.min(yearLast, yearFirst + 0.2);
 }
 
+/** Finds English days of the month, such as 1st and 22nd. */
+export function findOrdinals(lattice: Lattice, text: string): void {
+  if (!/\d[snrt][tdh]/.test(text)) return;
+  for (const { index, 0: day } of text.matchAll(/[1-3]?\d(?:st|nd|rd|th)/g)) {
+    lattice.offer(KIND.date, index, index + day.length, Math.log10(31));
+  }
+}
+
 /** Finds years and dates in digits. Separators are gone by now, and a month's name is a word. */
 export function findDates(lattice: Lattice, codes: readonly number[]): void {
   for (let start = 0; start + 4 <= codes.length; start++) {

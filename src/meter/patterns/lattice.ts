@@ -6,6 +6,7 @@ const JOIN_COST = 0.5;
 /** What a stretch of random characters costs beyond its characters. */
 export const RANDOM_COST = 0.4;
 const NONE = -1;
+const NOT_WORDS = (1 << KIND.repeat) | (1 << KIND.date);
 
 // The fields of an edge. Costs are kept in hundredths, so that all are integers.
 const START = 0;
@@ -118,7 +119,7 @@ export class Lattice {
     for (let end = codes.length; end > 0; end = this.lastStarts[end]!) {
       let at = this.lastStarts[end]!;
       while (at < end && classOf(codes[at]!) !== LETTER) at++;
-      if (at === end) continue;
+      if (at === end || this.lastKinds[end]! & NOT_WORDS) continue;
       // A lone letter may be "a" or "I", or a plural.
       if (this.lastKinds[end] === 0 && end - at > 1) return 0;
       words++;

@@ -18,9 +18,6 @@ export interface Estimator {
   estimate(password: string): Estimate;
 }
 
-/** Length is left to the groups, so that no score is lowered by a policy's minimum. */
-const ANY_LENGTH = { minLength: 1 };
-
 function wrapMeter(name: string, meter: Meter): Estimator {
   return { name, estimate: (password) => meter.check(password) };
 }
@@ -74,8 +71,8 @@ export function findZxcvbn(): Estimator | undefined {
 export function listEstimators(model: Model, isListed: (folded: string) => boolean): Estimator[] {
   const zxcvbn = findZxcvbn();
   return [
-    wrapMeter('keygait', createMeter(model, ANY_LENGTH)),
-    wrapMeter('keygait, paper preset', createMeter(model, { ...ANY_LENGTH, preset: 'paper' })),
+    wrapMeter('keygait', createMeter(model)),
+    wrapMeter('keygait, paper preset', createMeter(model, { preset: 'paper' })),
     createNist(isListed),
     ...(zxcvbn ? [zxcvbn] : []),
   ];
@@ -95,10 +92,10 @@ const PATTERNS: Record<string, Kind[]> = {
 /** The default meter with one module left out at a time. */
 export function listAblations(model: Model): Estimator[] {
   const wholes = (['adaptive', 'hierarchical', 'rank', 'split'] as const).map((module) =>
-    wrapMeter(`without ${module}`, createMeter(model, ANY_LENGTH, { module })),
+    wrapMeter(`without ${module}`, createMeter(model, {}, { module })),
   );
   const patterns = Object.entries(PATTERNS).map(([name, kinds]) =>
-    wrapMeter(`without ${name}`, createMeter(model, ANY_LENGTH, { kinds })),
+    wrapMeter(`without ${name}`, createMeter(model, {}, { kinds })),
   );
   return [...wholes, ...patterns];
 }
