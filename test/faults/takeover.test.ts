@@ -68,3 +68,31 @@ it('never lets abandoned enrolments use up the last recovery code', async () => 
     expect(codes.length).toBeGreaterThan(0);
   }
 });
+
+it("gives no fresh code tries to an admin's session that came by rhythm", async () => {
+  const frozen = Date.now();
+  const site = await startApp({ clock: () => frozen });
+  const [admin, intruder] = [await signUp(site), browser(site, '203.0.113.7')];
+  const { id } = admin.user;
+  await site.auth.accounts.grant('owner', 'admin');
+  await admin.signIn(intruder);
+  const guess = () => intruder.post('/admin/user/reset-link', { id, code: '000000' });
+  for (let n = 0; n < 5; n++) await guess().expect(401);
+
+  await intruder.post('/admin/user/action', { id, action: 'unlock' });
+  await guess().expect(429);
+});
+
+it('does not let an old session, which may be stolen, keep throwing the owner out', async () => {
+  const site = await startApp();
+  const owner = await signUp(site);
+  const [stolen, client] = [owner.client, browser(site)];
+  site.skip(3_600_000);
+  await owner.signIn(client);
+  const { at } = (await stolen.get('/account')).body.signIns.find(({ current }) => !current);
+  await stolen.post('/account/not-me', { at }).expect(200);
+
+  await owner.signIn(client);
+  await stolen.post('/account/not-me', { at }).expect(401);
+  expect((await client.post('/verify', { code: owner.codes[0] })).body.next).toBe('done');
+});
