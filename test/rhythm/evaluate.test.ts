@@ -142,7 +142,7 @@ describe('keygait evaluate rhythm', () => {
   });
 
   test("prints a table of the paper's method", () => {
-    expect(run(save(columns), '--method', 'paper').stdout).toMatch(/paper, evolved +\d+\.\d\d%[^]*static rule/);
+    expect(run(save(columns), '--method', 'paper').stdout).toMatch(/paper, evolved +\d+\.\d\d%.*static rule/s);
   });
 
   test.each([

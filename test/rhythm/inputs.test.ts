@@ -13,6 +13,7 @@ import {
   modelImpostors,
   SCORE_RANGE,
   simulateTypist,
+  type Template,
   verify,
 } from '../../src/rhythm/index.js';
 import { formatModel, readModel } from '../../src/rhythm/model.js';
@@ -109,7 +110,7 @@ describe('encoded templates', () => {
       const bytes = Buffer.from(original);
       for (const [at, value] of changes) bytes[at] = value;
       bytes.writeUInt32LE(crc32(bytes.subarray(0, 7996)), 7996);
-      let template;
+      let template: Template;
       try {
         template = decodeTemplate(bytes);
       } catch (error) {

@@ -121,7 +121,7 @@ describe('a cohort', () => {
     const { template, type } = await owner(1);
     const refreshed = await refresh(template, { cohort: real });
     const total = (of) => strangers.reduce((sum, sample) => sum + verify(of, [sample]).score, 0);
-    expect(total(refreshed)).toBeLessThan(total(template));
+    expect(total(refreshed)).toBeLessThan(total(await refresh(template, { cohort: [] })));
     const later = await refresh(await learn(refreshed, times(20, type)), { cohort: real.slice(0, 3) });
     expect(later.cohort).toEqual(refreshed.cohort);
   });

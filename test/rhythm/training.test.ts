@@ -29,7 +29,7 @@ test('a model trained on some simulated people tells others apart, at a calibrat
   expect(equalErrorRate(scores)).toBeLessThan(0.05);
   expect(share(scores.impostors, (score) => score >= 0)).toBeLessThan(0.15);
   expect(share(scores.owners, (score) => score >= 0)).toBeGreaterThan(0.9);
-}, 180_000);
+});
 
 test('the GA climbs from a random start to near a known best', async () => {
   const best = [90, -60, 0, 30, -120, 10];

@@ -11,6 +11,7 @@ import { trainNetworks } from './train-networks.js';
 
 export const EPISODES = 160_000;
 const COHORT_SHARE = 0.15;
+const MOST_CALIBRATION_EPISODES = 2000;
 const SIMULATED_SHARE = 0.04;
 
 /** Fits a whole crowd model. The same sets give the same model. */
@@ -39,6 +40,6 @@ export function buildModel(sets: readonly DataSet[], episodes: number = EPISODES
     distances: { keyboard: 1, touch: 1, gapsOnly: 1 },
   };
   trainCohortWeights(model, () => drawEpisode(pick(crowded, random), random), COHORT_SHARE * episodes, random);
-  calibrate(model, sets, random);
+  calibrate(model, sets, { episodes: Math.min(MOST_CALIBRATION_EPISODES, episodes / 10), random });
   return model;
 }

@@ -9,7 +9,6 @@ import type { Timings } from '../types.js';
 import { bestPooled, scoreModelledImpostor } from '../verdict.js';
 import { drawPlainEpisode } from './episodes.js';
 
-const EPISODES = 2000;
 /**
  * The share of strangers and of forgeries that the default threshold may let in on the worst set. They are well
  * under what is promised, since the model has seen these texts and will not have seen a site's.
@@ -18,16 +17,22 @@ const STRANGERS_LET_IN: Record<Source, number> = { keyboard: 0.017, touch: 0.015
 const FORGERIES_LET_IN = 0.05;
 const NEUTRAL: Genome = { genes: [], cohort: null };
 
+/** How many moments to draw from each set, and with what. */
+interface Sampling {
+  episodes: number;
+  random: Random;
+}
+
 interface Trial {
   scorers: Scorer[];
   strangers: number[];
   forgeries: number[];
 }
 
-function runTrial(model: CrowdModel, set: DataSet, random: Random, size = MAX_TIMINGS): Trial {
+function runTrial(model: CrowdModel, set: DataSet, { episodes, random }: Sampling, size = MAX_TIMINGS): Trial {
   const shorten = (all: Timings[]): Timings[] => all.map((timings) => timings.slice(0, size));
   const trial: Trial = { scorers: [], strangers: [], forgeries: [] };
-  for (let i = 0; i < EPISODES; i++) {
+  for (let i = 0; i < episodes; i++) {
     const { entries, device, attempts } = drawPlainEpisode(set, random);
     const scorer = createScorer(model, shorten(entries), device);
     trial.scorers.push(scorer);
@@ -39,7 +44,7 @@ function runTrial(model: CrowdModel, set: DataSet, random: Random, size = MAX_TI
 }
 
 /** Compares each set with itself cut to its first 6 keys, so that the sets' other differences cancel out. */
-function fitLengthSlope(model: CrowdModel, sets: readonly DataSet[], random: Random): number {
+function fitLengthSlope(model: CrowdModel, sets: readonly DataSet[], sampling: Sampling): number {
   let rise = 0;
   let run = 0;
   for (const set of sets) {
@@ -47,7 +52,7 @@ function fitLengthSlope(model: CrowdModel, sets: readonly DataSet[], random: Ran
       [MAX_TIMINGS, 1],
       [11, -1],
     ] as const) {
-      const { scorers, strangers } = runTrial(model, set, random, size);
+      const { scorers, strangers } = runTrial(model, set, sampling, size);
       rise += sign * quantile(strangers, 1 - STRANGERS_LET_IN.keyboard);
       run += sign * mean(scorers.map(({ profile }) => lengthScale(profile.used)));
     }
@@ -76,14 +81,14 @@ function fitDistance(model: CrowdModel, source: Source, trials: Trial[]): void {
 }
 
 /** Sets the offsets, their slope and the distances of a model that has none. With no touch set, keyboards stand in for one. */
-export function calibrate(model: CrowdModel, sets: readonly DataSet[], random: Random): void {
+export function calibrate(model: CrowdModel, sets: readonly DataSet[], sampling: Sampling): void {
   const keyboard = sets.filter(({ device }) => device === 'keyboard');
   const recordedTouch = sets.filter(({ device }) => device === 'touch');
   const touch = recordedTouch.length ? recordedTouch : keyboard.map((set): DataSet => ({ ...set, device: 'touch' }));
-  model.lengthSlope = fitLengthSlope(model, keyboard, random);
+  model.lengthSlope = fitLengthSlope(model, keyboard, sampling);
   const gapsOnly = touch.map((set) => mapSamples(set, withoutHolds));
   for (const [source, ofSource] of Object.entries({ keyboard, touch, gapsOnly }) as [Source, DataSet[]][]) {
-    const trials = ofSource.map((set) => runTrial(model, set, random));
+    const trials = ofSource.map((set) => runTrial(model, set, sampling));
     const thresholds = trials.flatMap(({ strangers, forgeries }) => [
       quantile(strangers, 1 - STRANGERS_LET_IN[source]),
       quantile(forgeries, 1 - FORGERIES_LET_IN),
