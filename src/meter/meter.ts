@@ -91,7 +91,7 @@ function assessAsPaper(model: Model, costs: Costs, modules: Modules): Assessment
   return {
     guessesLog10: blocked ? Math.min(chains, blocklistGuesses) : chains,
     score,
-    refusedScore: Math.min(score, MAX_REFUSED_SCORE),
+    refusedScore: score,
     modules,
     ruledOut: blocked || short,
     explain: () => (blocked ? ['common_password'] : short ? ['brute_force'] : []),
@@ -168,7 +168,8 @@ export function createMeter(model: Model, options: MeterOptions = {}, { module, 
     }
     const acceptable = reasons.length === 0;
     const score = round(acceptable ? assessment.score : assessment.refusedScore);
-    return { acceptable, score, level: nameLevel(score), guessesLog10, reasons, modules: assessment.modules };
+    const level = nameLevel(acceptable ? score : Math.min(score, MAX_REFUSED_SCORE));
+    return { acceptable, score, level, guessesLog10, reasons, modules: assessment.modules };
   }
 
   return { policy, check };

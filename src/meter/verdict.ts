@@ -22,7 +22,7 @@ export interface Modules extends Partial<PatternScores> {
 
 export interface Verdict {
   readonly acceptable: boolean;
-  /** From 0 to 10, and below 5 for a refused password. */
+  /** From 0 to 10. Below 5 for a refused password, except in the `paper` preset, which keeps the paper's score. */
   readonly score: number;
   readonly level: Level;
   /** The base-10 logarithm of the number of guesses that the password is expected to outlast. */
