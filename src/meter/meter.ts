@@ -6,9 +6,10 @@ import { priceAdaptive, priceHierarchical } from './modules/chains.js';
 import { priceByRank } from './modules/rank.js';
 import { type Split, splitPassword } from './modules/split.js';
 import { createBlocklist, fallsToBruteForce } from './modules/trivial.js';
-import { type MeterOptions, type Policy, resolvePolicy } from './options.js';
+import { MAX_GUESSES_LOG10, type MeterOptions, type Policy, resolvePolicy } from './options.js';
 import { Lattice } from './patterns/lattice.js';
-import { collectBannedWords, collectDetails } from './patterns/own-words.js';
+import { collectBannedWords, collectDetails, type OwnWords } from './patterns/own-words.js';
+import type { Stripped } from './patterns/padding.js';
 import { stripLongRepeats } from './patterns/repeats.js';
 import { explainSplit, makeReason, type Reason, type ReasonCode } from './reasons.js';
 import { isPlain, priceCapitals, simplify } from './text.js';
@@ -38,6 +39,16 @@ export interface Ablation {
   readonly kinds?: readonly Kind[];
 }
 
+/** A password, made ready for the modules. */
+interface Subject {
+  readonly password: string;
+  /** In code points. */
+  readonly length: number;
+  readonly folded: string;
+  readonly capitals: number;
+  readonly ownWords: readonly OwnWords[];
+}
+
 /** A password's strength, before the policy is applied. */
 interface Assessment {
   readonly guessesLog10: number;
@@ -52,6 +63,8 @@ interface Assessment {
 
 const MAX_CONTEXT = 64;
 const MAX_REASONS = 3;
+/** How many characters of a long password are tried first. */
+const FIRST_READING = 32;
 /** NFC joins at most four code points into one, and a code point is at most two UTF-16 units. */
 const MAX_UNITS_A_CHARACTER = 8;
 
@@ -69,7 +82,7 @@ function readContext(context: unknown): string[] {
 }
 
 /** Runs the chains and the ranked list. A guesser with several layers shares the guesses among them. */
-export function priceWhole(model: Model, folded: string, capitals: number): Costs {
+function priceWhole(model: Model, folded: string, capitals: number): Costs {
   let adaptive = Infinity;
   let hierarchical = Infinity;
   let rank = Infinity;
@@ -122,19 +135,33 @@ export function createMeter(model: Model, options: MeterOptions = {}, { module, 
   const banned = collectBannedWords(options.bannedWords ?? []);
   const siteWords = [collectDetails(KIND.site, options.siteWords ?? []), banned].filter(({ costs }) => costs.size > 0);
 
-  function assess(password: string, length: number, simplified: string, folded: string, details: string[]): Assessment {
-    const brief = policy.fusion === 'paper' ? { text: folded, cost: 0 } : stripLongRepeats(folded);
-    const costs = priceWhole(model, brief.text, priceCapitals(simplified, folded));
+  /** Assesses a password by `text`, which is all of it but its long repeats, or a beginning of that. */
+  function assessBy({ password, length, folded, capitals, ownWords }: Subject, text: Stripped): Assessment {
+    const costs = priceWhole(model, text.text, capitals);
     const modules = {
       blocklist: isBlocked(folded) ? 0 : 10,
       bruteForce: fallsToBruteForce(password, length, parameters) ? 0 : 10,
-      adaptive: round(normalise(costs.adaptive + costs.capitals, scales.adaptive, parameters.steepness)),
-      hierarchical: round(normalise(costs.hierarchical + costs.capitals, scales.hierarchical, parameters.steepness)),
+      adaptive: round(normalise(costs.adaptive + capitals, scales.adaptive, parameters.steepness)),
+      hierarchical: round(normalise(costs.hierarchical + capitals, scales.hierarchical, parameters.steepness)),
     };
     if (policy.fusion === 'paper') return assessAsPaper(model, costs, modules);
-    const ownWords = details.length > 0 ? [collectDetails(KIND.personal, details), ...siteWords] : siteWords;
     const rank = module === 'rank' ? Infinity : costs.rank;
-    return assessInFull(costs, modules, splitPassword(brief, { model, ownWords, lattice, rank }), module);
+    return assessInFull(costs, modules, splitPassword(text, { model, ownWords, lattice, rank }), module);
+  }
+
+  function assess(subject: Subject): Assessment {
+    if (policy.fusion === 'paper') return assessBy(subject, { text: subject.folded, cost: 0 });
+    const brief = stripLongRepeats(subject.folded);
+    // A long password whose beginning reaches the top of the scale need not be read on, unless it is known whole.
+    const mayStop =
+      brief.text.length > 2 * FIRST_READING &&
+      model.every((layer) => priceByRank(layer, brief.text) === Infinity) &&
+      subject.ownWords.every(({ costs }) => [...costs.keys()].every((word) => word.length <= FIRST_READING));
+    for (let end = FIRST_READING; mayStop && end < brief.text.length; end *= 2) {
+      const early = assessBy(subject, { text: brief.text.slice(0, end), cost: 0 });
+      if (early.guessesLog10 >= MAX_GUESSES_LOG10) return early;
+    }
+    return assessBy(subject, brief);
   }
 
   function refuseUnread(): Verdict {
@@ -153,8 +180,9 @@ export function createMeter(model: Model, options: MeterOptions = {}, { module, 
 
     const simplified = simplify(password);
     const folded = simplified.toLowerCase();
-    const assessment = assess(password, length, simplified, folded, details);
-    const guessesLog10 = round(assessment.guessesLog10);
+    const ownWords = details.length > 0 ? [collectDetails(KIND.personal, details), ...siteWords] : siteWords;
+    const assessment = assess({ password, length, folded, capitals: priceCapitals(simplified, folded), ownWords });
+    const guessesLog10 = round(Math.min(assessment.guessesLog10, MAX_GUESSES_LOG10));
 
     const reasons: Reason[] = [];
     if (length < policy.minLength) {

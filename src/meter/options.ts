@@ -30,6 +30,8 @@ export interface Policy {
   readonly minGuessesLog10: number;
 }
 
+/** The top of the scale. It is far beyond any attack, so higher estimates are reported as this. */
+export const MAX_GUESSES_LOG10 = 30;
 const MAX_LENGTH = 4096;
 const MAX_WORD_LENGTH = 256;
 
@@ -47,8 +49,8 @@ const RULES: Record<keyof MeterOptions, [holds: (value: unknown) => boolean, wan
   minLength: [isLength, LENGTH],
   maxLength: [isLength, LENGTH],
   minGuessesLog10: [
-    (value) => typeof value === 'number' && value >= 0 && value <= 40,
-    'a number from 0 to 40. It is a power of ten: 10 stands for ten billion guesses',
+    (value) => typeof value === 'number' && value >= 0 && value <= MAX_GUESSES_LOG10,
+    `a number from 0 to ${MAX_GUESSES_LOG10}. It is a power of ten: 10 stands for ten billion guesses`,
   ],
   bannedWords: [isWordList, WORDS],
   siteWords: [isWordList, WORDS],

@@ -78,6 +78,13 @@ describe('a strong password is accepted', () => {
   });
 });
 
+test('a long password tops the scale, unless it is known or all padding', () => {
+  const long = 'x4Rt9pWq2LmZvbnqhzkdwpxmrtlg9c2e7b41d08f6a35be71c940fG7kP2vN9Zk83vQp1xRw7';
+  expect(meter.check(long)).toMatchObject({ acceptable: true, guessesLog10: 30 });
+  expect(codes(long, [long])).toContain('personal_details');
+  expect(codes([...'abcdefghijklmnop'].map((letter) => letter.repeat(6)).join(''))).toContain('repeat');
+});
+
 test('modules show their parts', () => {
   expect(meter.check('password').modules).toMatchObject({ blocklist: 0, bruteForce: 0 });
   expect(meter.check('passw0rd').modules.blocklist).toBe(0);
