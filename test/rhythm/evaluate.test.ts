@@ -59,6 +59,8 @@ describe('reading recordings', () => {
       'a title, capitals and empty rows',
       `Typing study\n\n${lists.replace(/.*/, (head) => head.toUpperCase())}\n,,,,\n\n`,
     ],
+    ['columns in reverse', columns.replace(/.+/g, (line) => line.split(',').reverse().join())],
+    ['units and a total', `${columns.replace('\n', '\n,,,s,s\n')}\nTotal,3,1,20.5`],
     ['UTF-16', Buffer.from(`\uFEFF${lists}`, 'utf16le')],
   ])('%s', (_, content) => {
     expect(accountsIn(content)).toEqual(simulateSet(12, 14).accounts);
@@ -79,7 +81,7 @@ describe('reading recordings', () => {
     ['typist;hold;gap\nann;80 90;1,250', /line 2: "1,250"/],
     ['typist,hold,gap\nann,0.08 0.09,0.15\nbob,0.08 0.09,0.15', /milliseconds/],
     ['typist,hold,gap\nann,80 90,150', /someone else/],
-    ['subject,H.b,H.a,DD.a.b\nann,0.1,0.1,0.2', /typing order/],
+    ['subject,H.a,H.b,DD.a.c\nann,0.1,0.1,0.2', /typing order/],
     ['typist,hold,gap\nann,"80 90,150', /Quote/],
   ])('%j is refused with its cause', (content, message) => {
     expect(() => accountsIn(content)).toThrow(

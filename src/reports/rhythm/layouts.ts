@@ -41,20 +41,27 @@ function listLayout(names: string[]): Layout | undefined {
   };
 }
 
+/** The keys in typing order. Each `DD.a.b` says that b follows a, so the columns may stand in any order. */
+function orderKeys(names: string[]): string[] {
+  const keys = names.filter((name) => name.startsWith('h.')).map((name) => name.slice(2));
+  const follows = (a: string, b: string): boolean => names.includes(`dd.${a}.${b}`);
+  const isChain = (order: string[]): boolean => order.slice(1).every((key, i) => follows(order[i]!, key));
+  const order = keys.filter((key) => !keys.some((other) => follows(other, key))).slice(0, 1);
+  while (order.length && order.length < keys.length) order.push(keys.find((key) => follows(order.at(-1)!, key)) ?? '');
+  const gapCount = names.filter((name) => name.startsWith('dd.')).length;
+  if (new Set(order).size === keys.length && isChain(order) && gapCount === keys.length - 1) return order;
+  throw new KeygaitError(
+    'invalid_file',
+    'each key needs its own H.key column, and DD.key.next to give the typing order.',
+  );
+}
+
 /** Killourhy and Maxion's: `subject, sessionIndex`, then an `H.*` and a `DD.*` column of seconds for each key. */
 function columnLayout(names: string[]): Layout | undefined {
-  const columnsOf = (prefix: string): number[] => names.flatMap((name, i) => (name.startsWith(prefix) ? [i] : []));
-  const [holds, gaps] = [columnsOf('h.'), columnsOf('dd.')];
-  if (!names.includes('subject') || !holds.length) return undefined;
-  const isChained = gaps.every(
-    (gap, i) => names[gap] === `dd.${names[holds[i]!]?.slice(2)}.${names[holds[i + 1]!]?.slice(2)}`,
-  );
-  if (gaps.length !== holds.length - 1 || !isChained) {
-    throw new KeygaitError(
-      'invalid_file',
-      'the H.* and DD.* columns must be in typing order, with DD.a.b between H.a and H.b.',
-    );
-  }
+  if (!names.includes('subject') || !names.some((name) => name.startsWith('h.'))) return undefined;
+  const keys = orderKeys(names);
+  const holds = keys.map((key) => names.indexOf(`h.${key}`));
+  const gaps = keys.slice(1).map((key, i) => names.indexOf(`dd.${keys[i]}.${key}`));
   return (cells: string[]): Row => {
     if (cells.length <= Math.max(...holds, ...gaps))
       throw new KeygaitError('invalid_file', 'it has fewer cells than the header.');

@@ -33,6 +33,11 @@ function findHeader(bytes: Buffer): { layout: Layout; delimiter: string; index: 
   );
 }
 
+/** Empty rows, rows of units and a spreadsheet's totals are no entries. */
+function isEntry(cells: string[]): boolean {
+  return cells.some((cell) => /\d/.test(cell)) && !/^(total|sum|average|mean)s?:?$/i.test(cells[0]!);
+}
+
 function readRows(bytes: Buffer): Row[] {
   const { layout, delimiter, index, header } = findHeader(bytes);
   const records = parse(bytes, { ...TIDY, delimiter, from: index + 2, info: true }) as unknown as {
@@ -42,7 +47,7 @@ function readRows(bytes: Buffer): Row[] {
   const width = header.findLastIndex(Boolean) + 1;
   const lengths = new Map<string, number>();
   return records
-    .filter(({ record }) => record.some(Boolean) && record.join() !== header.join())
+    .filter(({ record }) => isEntry(record) && record.join() !== header.join())
     .map(({ record, info }) => {
       try {
         if (record.slice(width).some(Boolean))
