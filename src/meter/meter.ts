@@ -154,7 +154,7 @@ export function createMeter(model: Model, options: MeterOptions = {}, { module, 
     const brief = stripLongRepeats(subject.folded);
     // A long password whose beginning reaches the top of the scale need not be read on, unless it is known whole.
     const mayStop =
-      brief.text.length > 2 * FIRST_READING &&
+      brief.text.length > 1.5 * FIRST_READING &&
       model.every((layer) => priceByRank(layer, brief.text) === Infinity) &&
       subject.ownWords.every(({ costs }) => [...costs.keys()].every((word) => word.length <= FIRST_READING));
     for (let end = FIRST_READING; mayStop && end < brief.text.length; end *= 2) {
