@@ -39,7 +39,7 @@ export function firstSecrets(db: Db, name: string, limit: number): Promise<Liste
     .innerJoin('keygait_accounts', 'id', 'accountId')
     .select(['accountId', 'name', 'updatedAt', 'threshold'])
     .where('name', '=', name)
-    .where(sql`disabled + 0`, '=', 0)
+    .where('disabled', '<>', 1)
     .orderBy('accountId')
     .limit(limit)
     .execute();

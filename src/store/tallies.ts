@@ -74,12 +74,14 @@ async function foldBatch(tx: Db): Promise<boolean> {
   // A lock that both engines have, so that instances take turns.
   await tx.updateTable('keygait_settings').set({ value: sql`value` }).where('name', '=', 'format').execute();
   const oldest = tx.selectFrom('keygait_changes').select('id').orderBy('id').limit(BATCH);
-  const changes = await tx.deleteFrom('keygait_changes').where('id', 'in', oldest).returningAll().execute();
+  // A bound rather than a list: PostgreSQL, which mostly finds this table empty, would join a list row by row.
+  const last = tx.selectFrom(oldest.as('oldest')).select((eb) => eb.fn.max('id').as('id'));
+  const changes = await tx.deleteFrom('keygait_changes').where('id', '<=', last).returningAll().execute();
   for (const day of new Set(changes.map((change) => change.day))) {
     const ofDay = changes.filter((change) => change.day === day);
     await foldDay(tx, day, ofDay);
   }
-  return changes.length === BATCH;
+  return changes.length >= BATCH;
 }
 
 /** Moves the waiting changes into the tallies, which then agree with the attempts. */

@@ -36,10 +36,9 @@ const click = (page, name, role = 'button') =>
   Promise.all([page.waitForEvent('load'), page.getByRole(role, { name, exact: true }).first().click()]);
 
 describeInChromium('the console in a browser', (newPage) => {
-  it.skipIf(POSTGRES_URL)(
-    'opens from the demo, and takes an admin through every page',
-    { timeout: 400_000 },
-    async () => {
+  // The demo is on SQLite whichever database the other tests use.
+  if (!POSTGRES_URL)
+    it('opens from the demo, and takes an admin through every page', { timeout: 400_000 }, async () => {
       const { link, codes } = await startDemo();
       const page = await newPage();
       await page.goto(link);
@@ -94,8 +93,7 @@ describeInChromium('the console in a browser', (newPage) => {
       await click(page, 'Audit log', 'link');
       expect(await page.locator('tbody').innerText()).toMatch(/reset link.*someone else.*Changed the threshold/s);
       await audit(page, 'console-audit');
-    },
-  );
+    });
 
   it('shows a new site as too few, and a monitored one by what enforcing would do', { timeout: 200_000 }, async () => {
     const started = await startConsole();
