@@ -101,14 +101,14 @@ async function enrolText(world: World, person: Person, text: Text, visitor: Visi
 async function join(world: World, number: number): Promise<Person> {
   const { core, random } = world;
   const password = randomId().slice(0, 9 + Math.floor(8 * random()));
-  const device = number % 6 === 3 ? 'touch' : 'keyboard';
+  const device = number % 8 === 3 ? 'touch' : 'keyboard';
   const person: Person = {
     device,
     id: randomUUID(),
     password,
     text: number % 4 ? 'password' : 'phrase',
     typists: typistsFor(world, password, device),
-    unsteadiness: 0.04 + 0.08 * random(),
+    unsteadiness: 0.02 + 0.06 * random(),
     codes: [],
   };
   const username = `simulated-${String(number).padStart(2, '0')}`;
@@ -197,7 +197,9 @@ export interface SampleAdmin {
 /** Fills the demo, unless an earlier run has, and gives a way into the console. */
 export async function addSampleData(core: Core): Promise<SampleAdmin> {
   if (!(await findAccount(core.store.db, 'id', ADMIN.id))) {
-    console.log(`Simulating ${DAYS} days of sign-ins by ${PEOPLE} typists. None of them is a real person.`);
+    console.log(
+      `Simulating ${DAYS} days of sign-ins by ${PEOPLE} typists. None is a real person. This takes a moment.`,
+    );
     // The demo is on SQLite, where waiting for the disk after each made-up sign-in would take most of the time.
     await sql`pragma synchronous = off`.execute(core.store.db);
     await simulateWeeks(core);
