@@ -4,6 +4,7 @@ import { once } from 'node:events';
 import type { AddressInfo } from 'node:net';
 import argon2 from 'argon2';
 import express from 'express';
+import { readGroup } from '../src/accounts/cohort.js';
 import type { Core } from '../src/accounts/core.js';
 import { MAX_TIMING_MS } from '../src/accounts/packing.js';
 import type { Text } from '../src/accounts/steps.js';
@@ -178,12 +179,17 @@ async function playSignIns(site: Running, recorded: Recorded, owners: Owner[]): 
   return rejected / judged;
 }
 
-/** Every impostor against each template as it is stored. Through the routes, each accept would change the template. */
+/**
+ * Every impostor against each template as it is stored: through the routes, each accept would change the template.
+ * The cohort is left out, since templates are evolved against its members and no thief would be one.
+ */
 async function trueFar({ core }: Running, { text, device }: Recorded, owners: Owner[]): Promise<number> {
+  const cohort = await readGroup(core.store, core.store.db, 'cohort', device);
+  const known = new Set(cohort.map(({ accountId }) => owners.find(({ id }) => id === accountId)!.own));
   const rates: number[] = [];
   for (const owner of owners) {
     const stored = await withAccount(core, owner.id, NOBODY, async (work) => readTemplate(work, text, device));
-    const attacks = attacksOn(owner);
+    const attacks = attacksOn({ ...owner, others: owner.others.filter((entries) => !known.has(entries)) });
     if (!stored || !attacks.length) continue;
     const passes = (entries: Sample[]): boolean =>
       entries.some((_, i) => verify(stored.template, entries.slice(0, i + 1)).accepted);

@@ -1,4 +1,4 @@
-import { hash, randomUUID } from 'node:crypto';
+import { hash } from 'node:crypto';
 import { sql } from 'kysely';
 import { issueRecoveryCodes } from '../accounts/codes.js';
 import type { Advance, Core, Visitor } from '../accounts/core.js';
@@ -14,7 +14,7 @@ import { advancing, NOBODY, withAccount } from '../accounts/work.js';
 import { KeygaitError } from '../errors.js';
 import { type Device, type Sample, simulateTypist } from '../rhythm/index.js';
 import { normal, type Random, seeded } from '../rhythm/random.js';
-import { blankAccount, findAccount, insertAccount } from '../store/accounts.js';
+import { blankAccount, deleteAccount, findAccount, insertAccount } from '../store/accounts.js';
 import { DAY_MS } from '../store/attempts.js';
 import { randomId } from '../store/tokens.js';
 
@@ -101,23 +101,25 @@ async function enrolText(world: World, person: Person, text: Text, visitor: Visi
 async function join(world: World, number: number): Promise<Person> {
   const { core, random } = world;
   const password = randomId().slice(0, 9 + Math.floor(8 * random()));
+  const username = `simulated-${String(number).padStart(2, '0')}`;
   const device = number % 8 === 3 ? 'touch' : 'keyboard';
   const person: Person = {
     device,
-    id: randomUUID(),
+    id: username,
     password,
     text: number % 4 ? 'password' : 'phrase',
     typists: typistsFor(world, password, device),
     unsteadiness: 0.02 + 0.06 * random(),
     codes: [],
   };
-  const username = `simulated-${String(number).padStart(2, '0')}`;
   const names = { id: person.id, username, usernameKey: appKey(person.id) };
+  // An earlier run may have been stopped halfway.
+  await deleteAccount(core.store.db, person.id);
   await insertAccount(core.store.db, blankAccount({ ...names, source: 'app', createdAt: core.settings.now() }));
   const { visitor } = await arrive(world, person, '192.0.2.1');
   const enrolled = await enrolText(world, person, 'password', visitor);
   person.codes = (enrolled.step as DoneStep).recoveryCodes!;
-  if (number % 2 === 0) {
+  if (number % 4 !== 1) {
     await enrolText(world, person, 'phrase', (await chooseFactor(core, enrolled.visitor, 'phrase', device)).visitor);
   }
   return person;
