@@ -1,5 +1,5 @@
 // Bundles the entry points for Node. Loading hundreds of small modules would take most of an app's start-up.
-import { readFileSync } from 'node:fs';
+import { readFileSync, rmSync } from 'node:fs';
 import { buildSync } from 'esbuild';
 
 /** Each is a hundred files or more. They stay in `dependencies` for their types. */
@@ -8,9 +8,12 @@ const INLINED = ['kysely', 'zod'];
 const { dependencies, peerDependencies, devDependencies } = JSON.parse(readFileSync('package.json', 'utf8'));
 const packages = Object.keys({ ...dependencies, ...peerDependencies, ...devDependencies });
 
+// Chunks are named by their contents, so an earlier build's would stay.
+rmSync('dist/chunks', { recursive: true, force: true });
+
 buildSync({
   entryPoints: ['src/index.ts', 'src/meter/index.ts', 'src/rhythm/index.ts', 'src/cli/main.ts'],
-  outdir: process.argv[2] ?? 'dist',
+  outdir: 'dist',
   chunkNames: 'chunks/[name]-[hash]',
   bundle: true,
   splitting: true,

@@ -1,8 +1,8 @@
 import cors from 'cors';
 import express, { type Request, type RequestHandler, type Response } from 'express';
 import helmet from 'helmet';
+import { packageFile } from '../package-file.js';
 import { pass } from './middleware-call.js';
-import { packageFile } from './pages.js';
 import type { SiteOptions } from './site.js';
 
 /** Serves public/ to a request whose path is the file's own. */

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import * as z from 'zod';
-import { packageFile } from './pages.js';
+import { packageFile } from '../package-file.js';
 import { REPLIES } from './replies.js';
 import type { Route } from './route.js';
 import { ROUTES } from './routes/index.js';

@@ -9,8 +9,6 @@ import { addressesOf } from './addresses.js';
 import { hasRole, identityOf } from './identity.js';
 import type { Site } from './site.js';
 
-export { packageFile };
-
 export interface ErrorBody {
   code: string;
   message: string;

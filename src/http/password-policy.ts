@@ -3,10 +3,10 @@ import * as z from 'zod';
 import { weakPassword } from '../accounts/passwords.js';
 import { KeygaitError } from '../errors.js';
 import { checkMeterOptions, loadMeter, type Meter, type MeterOptions, type Verdict } from '../meter/index.js';
+import { packageFile } from '../package-file.js';
 import { parseInput, readBody } from './body.js';
 import { asError, errorBody } from './failures.js';
 import { password } from './fields.js';
-import { packageFile } from './pages.js';
 import type { Messages } from './site.js';
 import { describeVerdict } from './strength.js';
 
