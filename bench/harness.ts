@@ -36,7 +36,7 @@ export interface Server {
 export async function startServer(name: string, env: Record<string, string>): Promise<Server> {
   const child = fork(`bench/.build/${name}.js`, {
     execArgv: [],
-    env: { ...process.env, NODE_ENV: 'production', ...env },
+    env: { NODE_ENV: 'production', ...env },
   });
   const exited = once(child, 'exit');
   const [port] = await Promise.race([

@@ -11,17 +11,21 @@ const packages = Object.keys({ ...dependencies, ...peerDependencies, ...devDepen
 // Chunks are named by their contents, so an earlier build's would stay.
 rmSync('dist/chunks', { recursive: true, force: true });
 
-buildSync({
-  entryPoints: ['src/index.ts', 'src/meter/index.ts', 'src/rhythm/index.ts', 'src/cli/main.ts'],
-  outdir: 'dist',
-  chunkNames: 'chunks/[name]-[hash]',
-  bundle: true,
-  splitting: true,
-  format: 'esm',
-  platform: 'node',
-  target: 'node20',
-  external: packages.filter((name) => !INLINED.includes(name)),
-});
+// The command line is bundled apart, or what it shares with the library would cut that into many more chunks.
+for (const entryPoints of [['src/index.ts', 'src/meter/index.ts', 'src/rhythm/index.ts'], ['src/cli/main.ts']]) {
+  buildSync({
+    entryPoints,
+    outbase: 'src',
+    outdir: 'dist',
+    chunkNames: 'chunks/[name]-[hash]',
+    bundle: true,
+    splitting: true,
+    format: 'esm',
+    platform: 'node',
+    target: 'node20',
+    external: packages.filter((name) => !INLINED.includes(name)),
+  });
+}
 
 buildSync({
   entryPoints: ['src/browser/index.ts'],

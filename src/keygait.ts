@@ -3,7 +3,7 @@ import { type Accounts, createAccounts } from './accounts/directory.js';
 import type { On } from './accounts/events.js';
 import { requireRole, requireSignIn } from './http/guards.js';
 import { createMiddleware } from './http/middleware.js';
-import { createSecondFactor, type SecondFactor } from './http/second-factor.js';
+import type { SecondFactor } from './http/second-factor.js';
 import type { Site } from './http/site.js';
 import { createUpgrades } from './http/upgrades.js';
 
@@ -22,6 +22,17 @@ export interface Keygait extends RequestHandler {
   close(): Promise<void>;
 }
 
+/** Loads the sign-in flow at first use, so that start-up does not wait for it. */
+function lazySecondFactor(site: Site): SecondFactor {
+  const load = async (): Promise<SecondFactor> => (await import('./http/second-factor.js')).createSecondFactor(site);
+  const start = async (...given: Parameters<SecondFactor>): Promise<void> => (await load())(...given);
+  return Object.assign(start, {
+    admit: async (...given: Parameters<SecondFactor['admit']>): Promise<void> => (await load()).admit(...given),
+    passwordChanged: async (id: string | number): Promise<void> => (await load()).passwordChanged(id),
+    userRemoved: async (id: string | number): Promise<void> => (await load()).userRemoved(id),
+  });
+}
+
 export function assemble(site: Site): Keygait {
   const upgrades = createUpgrades(site);
   const ready = site.started().then(() => {});
@@ -33,7 +44,7 @@ export function assemble(site: Site): Keygait {
     required: requireSignIn(site),
     requireRole: (role: string): RequestHandler => requireRole(site, role),
     accounts: createAccounts(site.started),
-    secondFactor: createSecondFactor(site),
+    secondFactor: lazySecondFactor(site),
     on: site.on,
     close(): Promise<void> {
       upgrades.close();

@@ -1,6 +1,6 @@
 import { KeygaitError } from '../errors.js';
 import { DAY_MS } from '../store/attempts.js';
-import { deleteLogin, findLogin, insertLogin, touchLogin } from '../store/logins.js';
+import { deleteLogin, findLogin, insertLogin, type LiveLogin, touchLogin } from '../store/logins.js';
 import { deletePending } from '../store/pending.js';
 import type { Token } from '../store/tables.js';
 import { digest, findToken, issueToken, moveToken, randomId } from '../store/tokens.js';
@@ -22,15 +22,19 @@ export interface Identity {
 
 export const notSignedIn = (): KeygaitError => new KeygaitError('not_signed_in', 'Sign in first.');
 
-/** Who a login is, while it is neither revoked, idle nor too old. */
-export async function identify({ store, settings }: Core, loginId: string | undefined): Promise<Identity | undefined> {
-  const login = loginId ? await findLogin(store.reader, loginId) : undefined;
+/** Who a login is, while it is neither revoked, idle nor too old. `read` is its row, if that has just been read. */
+export async function identify(
+  { store, settings }: Core,
+  loginId: string | undefined,
+  read?: LiveLogin,
+): Promise<Identity | undefined> {
+  const login = read ?? (loginId ? await findLogin(store.reader, loginId) : undefined);
   if (!login || login.disabled) return undefined;
   const now = settings.now();
   const idleMs = 1000 * settings.session.idleSeconds;
   if (now - login.seenAt >= idleMs || now - login.at >= 1000 * settings.session.absoluteSeconds) return undefined;
   if (now - login.seenAt > Math.min(MINUTE_MS, idleMs / 10)) await touchLogin(store.db, loginId!, now);
-  const user = userOf({ ...login, id: login.accountId });
+  const user = userOf({ id: login.accountId, username: login.username, email: login.email, roles: login.roles });
   return { user, at: login.at, epoch: login.epoch, external: login.source === 'app' };
 }
 

@@ -43,11 +43,13 @@ export function pruneNow({ settings, store }: Core, signal?: AbortSignal): Promi
 }
 
 export async function startCore(settings: StartSettings, emit: Emit): Promise<RunningCore> {
+  // The model is read while the database opens. Its failure is thrown below, where the store gets closed.
+  const parts = Promise.all([loadMeter(settings.password), createHashing(settings.hasher, settings.limits)]);
+  parts.catch(() => {});
   const store = await openStore(settings.database, settings.secret);
   try {
     const phrase = await settlePhrase(store, settings.rhythm.phrase);
-    const meter = await loadMeter(settings.password);
-    const hashing = await createHashing(settings.hasher, settings.limits);
+    const [meter, hashing] = await parts;
     const core: Core = { settings, store, meter, hashing, emit, phrase };
 
     const closing = new AbortController();

@@ -50,12 +50,16 @@ export function listTemplates({ secrets }: Work): { text: Text; device: Device; 
   );
 }
 
+/** A sign-in reads its template to judge and again to learn, and decoding fits the whole profile. */
+const decoded = new WeakMap<Buffer, StoredTemplate>();
+
 /** A damaged template is reported and left as it is. It matches nobody, so its owner signs in by code. */
 export function readTemplate(work: Work, text: Text, device: Device): StoredTemplate | undefined {
   if (!isTimed(work.core.settings, device)) return undefined;
   try {
     const bytes = work.secrets.read(templateName(text, device));
-    return bytes && fromBytes(bytes);
+    if (bytes && !decoded.has(bytes)) decoded.set(bytes, fromBytes(bytes));
+    return bytes && decoded.get(bytes);
   } catch (cause) {
     const message = `The ${text} template (${device}) of account ${work.account.id} does not open.`;
     work.after(() => work.core.emit('error', new KeygaitError('damaged_template', message, { cause })));

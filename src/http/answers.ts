@@ -5,6 +5,7 @@ import { addressesOf, safeReturn, withQuery } from './addresses.js';
 import { keepVisitor } from './identity.js';
 import type { Answer, Call } from './route.js';
 import { contentsOf, recordOf, updateRecord } from './session.js';
+import { updateCookies } from './visitor.js';
 
 type Context = Omit<Call, 'input'>;
 
@@ -47,7 +48,8 @@ export async function answerStep(call: Context, step: Step, notice?: string): Pr
 
 /** Saves the session, and only then answers with the step. */
 export async function advanceTo(call: Context, { step, visitor }: Advance, notice?: string): Promise<Answer> {
-  await keepVisitor(call.site, call.core, call.req, call.res, call.visitor, visitor);
+  updateCookies(call.req, call.res, call.visitor, visitor);
+  await keepVisitor(call.site, call.core, call.req, call.visitor, visitor);
   return answerStep(call, step, notice);
 }
 

@@ -2,9 +2,10 @@ import type { Request, Response } from 'express';
 import passport from 'passport';
 import type { Core, Visitor } from '../accounts/core.js';
 import { type Identity, identify, signOut } from '../accounts/logins.js';
+import { NOBODY } from '../accounts/work.js';
+import type { LiveLogin } from '../store/logins.js';
 import { contentsOf, passportUserOf, recordOf, renewSession, saveSession, updateRecord } from './session.js';
 import type { Site } from './site.js';
-import { updateCookies, visitorOf } from './visitor.js';
 
 /** Kept apart from `req.user`, which any other middleware may set. */
 const identities = new WeakMap<Request, Identity>();
@@ -57,7 +58,7 @@ function hookLogout(core: Core, req: Request): void {
       typeof options === 'function'
         ? options
         : (callback ?? ((error): void => void (error && core.emit('error', error as Error))));
-    signOut(core, visitorOf(req))
+    signOut(core, { ...NOBODY, ...recordOf(req) })
       .then(() => {
         identities.delete(req);
         delete contentsOf(req).keygait;
@@ -74,7 +75,9 @@ async function assume(site: Site, core: Core, req: Request, identity: Identity):
   const { loadUser } = site.options;
   // Where the app's Passport holds the login, the user that it has loaded stands.
   const appUser = passportUserOf(req) === undefined ? undefined : req.user;
-  const user = loadUser ? await loadUser(identity.user, req) : (appUser ?? structuredClone(identity.user));
+  const user = loadUser
+    ? await loadUser(identity.user, req)
+    : (appUser ?? { ...identity.user, roles: [...identity.user.roles] });
   if (!user) return false;
   req.login(user as Express.User, { session: false }, () => {});
   if (!identities.has(req)) {
@@ -93,7 +96,7 @@ async function forget(req: Request, appData: 'keep' | 'drop'): Promise<void> {
 }
 
 /** Finds who a request is from. A session whose login has ended loses everything, the app's own login included. */
-export async function recognise(site: Site, core: Core, req: Request, res: Response): Promise<void> {
+export async function recognise(site: Site, core: Core, req: Request, res: Response, login?: LiveLogin): Promise<void> {
   addPassport(site, req, res);
   const { loginId } = recordOf(req);
   if (!loginId) return;
@@ -102,7 +105,7 @@ export async function recognise(site: Site, core: Core, req: Request, res: Respo
     delete contentsOf(req).keygait;
     return;
   }
-  const identity = await identify(core, loginId);
+  const identity = await identify(core, loginId, login);
   if (!identity || !(await assume(site, core, req, identity))) await forget(req, 'drop');
 }
 
@@ -127,13 +130,11 @@ export async function keepVisitor(
   site: Site,
   core: Core,
   req: Request,
-  res: Response,
   before: Visitor,
   after: Visitor,
 ): Promise<void> {
   const { loginId, pendingId, claimHash } = after;
   const { returnTo } = recordOf(req);
-  updateCookies(req, res, before, after);
   if (loginId === before.loginId && pendingId === before.pendingId && claimHash === before.claimHash) return;
   if (loginId !== before.loginId || !loginId) await changeHands(site, core, req, loginId);
   if (!loginId && !pendingId && !claimHash) return;

@@ -1,5 +1,6 @@
 import { type SessionData, Store } from 'express-session';
 import { unsynced } from '../store/index.js';
+import type { LiveLogin } from '../store/logins.js';
 import { deleteSession, readSession, writeSession } from '../store/sessions.js';
 import type { Site } from './site.js';
 
@@ -14,7 +15,11 @@ function settle<T>(work: Promise<T>, done: Done<T> | undefined): void {
 
 /** Sessions in keygait's database. It has no `touch`: idle time is kept on the login, which is written now and then. */
 export class DatabaseSessions extends Store {
+  /** The login that was read with a session, by the session's record. */
+  readonly logins = new WeakMap<object, LiveLogin>();
   readonly #site: Site;
+  /** express-session saves a session with a new id again as the reply ends, changed or not. */
+  readonly #written = new WeakMap<SessionData, string>();
 
   constructor(site: Site) {
     super();
@@ -22,22 +27,26 @@ export class DatabaseSessions extends Store {
   }
 
   get(id: string, done: Done<SessionData | null>): void {
-    const found = this.#site.started().then(({ store, settings }) => readSession(store.reader, id, settings.now()));
-    settle(
-      found.then((data) => (data ? JSON.parse(data) : null)),
-      done,
-    );
+    const read = async (): Promise<SessionData | null> => {
+      const { store, settings } = await this.#site.started();
+      const found = await readSession(store.reader, id, settings.now());
+      const session = found ? JSON.parse(found.data) : null;
+      if (found?.login) this.logins.set(session.keygait, found.login);
+      return session;
+    };
+    settle(read(), done);
   }
 
-  set(id: string, session: SessionData, done?: Done<void>): void {
-    const { now, session: lifetime } = this.#site.options;
-    const expiresAt = now() + 1000 * lifetime.absoluteSeconds;
-    settle(
-      this.#site
-        .started()
-        .then(({ store }) => unsynced(store, (tx) => writeSession(tx, id, JSON.stringify(session), expiresAt))),
-      done,
-    );
+  set(id: string, session: SessionData & { keygait?: { loginId?: string } }, done?: Done<void>): void {
+    const write = async (): Promise<void> => {
+      const [data, loginId] = [JSON.stringify(session), session.keygait?.loginId ?? null];
+      if (this.#written.get(session) === id + data) return;
+      const { store, settings } = await this.#site.started();
+      const expiresAt = settings.now() + 1000 * settings.session.absoluteSeconds;
+      await unsynced(store, (tx) => writeSession(tx, id, { data, loginId, expiresAt }));
+      this.#written.set(session, id + data);
+    };
+    settle(write(), done);
   }
 
   destroy(id: string, done?: Done<void>): void {

@@ -3,10 +3,11 @@ import type { Request, RequestHandler, Response } from 'express';
 import expressSession from 'express-session';
 import type { Visitor } from '../accounts/core.js';
 import { KeygaitError } from '../errors.js';
+import type { LiveLogin } from '../store/logins.js';
 import { deriveKey } from '../store/sealer.js';
 import { pass } from './middleware-call.js';
 import { DatabaseSessions } from './session-store.js';
-import type { Site } from './site.js';
+import type { Site, SiteOptions } from './site.js';
 
 /** All that keygait keeps in a session, under the key `keygait`. */
 export interface SessionRecord extends Pick<Visitor, 'loginId' | 'pendingId' | 'claimHash'> {
@@ -37,15 +38,14 @@ export async function renewSession(req: Request, appData: 'keep' | 'drop'): Prom
   if (appData === 'keep') Object.assign(req.session, kept);
 }
 
-function ownSessions(site: Site): RequestHandler {
-  const { secret, origin, session } = site.options;
+function ownSessions({ secret, origin, session }: SiteOptions, database: DatabaseSessions): RequestHandler {
   const secure =
     session.cookie?.secure ?? (origin?.startsWith('https:') || session.cookie?.sameSite === 'none' || 'auto');
   return expressSession({
     // The prefix stops a sibling subdomain from planting a cookie.
     name: secure === true && !session.cookie?.domain ? '__Host-keygait.sid' : 'keygait.sid',
     secret: secret.map((each) => deriveKey(each, 'session cookie').toString('base64url')),
-    store: session.store ?? new DatabaseSessions(site),
+    store: session.store ?? database,
     resave: false,
     saveUninitialized: false,
     cookie: { httpOnly: true, sameSite: 'lax', maxAge: 1000 * session.absoluteSeconds, ...session.cookie, secure },
@@ -68,16 +68,22 @@ function refuseSession(): never {
 /** cookie-session sets this just before it replaces `req.session`, after which no reply could be ended. */
 const LATE_COOKIE_SESSION = { set: refuseSession, configurable: true };
 
-/** Uses the app's express-session where it has run, and supplies one where it has not. */
-export function createSessions(site: Site): (req: Request, res: Response) => Promise<void> {
-  const own = ownSessions(site);
+/**
+ * Uses the app's express-session where it has run, and supplies one where it has not. Gives the session's login, if
+ * that was read with it.
+ */
+export function createSessions(site: Site): (req: Request, res: Response) => Promise<LiveLogin | undefined> {
+  const database = new DatabaseSessions(site);
+  const own = ownSessions(site.options, database);
   return async (req, res) => {
-    if (!req.session) {
+    const lacked = !req.session;
+    if (lacked) {
       supplied.add(req);
       await pass(own, req, res);
       Object.defineProperty(req, 'sessionOptions', LATE_COOKIE_SESSION);
     }
     if (!req.session) throw new KeygaitError('database_unavailable', 'The session store is not connected.');
     if (!req.sessionStore || typeof req.session.regenerate !== 'function') refuseSession();
+    return lacked ? database.logins.get(recordOf(req)) : undefined;
   };
 }

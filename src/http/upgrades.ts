@@ -1,12 +1,8 @@
 import { type IncomingMessage, type Server, STATUS_CODES } from 'node:http';
 import type { Duplex } from 'node:stream';
 import type { Express, Request } from 'express';
-import type { WebSocketServer } from 'ws';
-import { MAX_BODY_BYTES } from './body.js';
-import { isCrossSite } from './cross-site.js';
 import type { Site } from './site.js';
-import { serveSocket } from './socket.js';
-import { networkOf } from './visitor.js';
+import type { Sockets } from './sockets.js';
 
 export interface Upgrades {
   /** Starts taking the socket's upgrades on the server that this request came to. */
@@ -56,24 +52,16 @@ export function createUpgrades(site: Site): Upgrades {
   const { options } = site;
   const servers = new Map<Server, () => void>();
   const intercepted = new WeakSet<Server>();
-  const open = new Map<Duplex, string>();
-  let sockets: Promise<WebSocketServer> | undefined;
+  let sockets: Sockets | undefined;
   let closed = false;
 
   async function accept(req: Request, socket: Duplex, head: Buffer): Promise<void> {
-    const address = networkOf(req);
-    if (isCrossSite(options, req)) return refuse(socket, 403);
-    if (open.size >= options.limits.sockets) return refuse(socket, 503);
-    if ([...open.values()].filter((other) => other === address).length >= options.limits.socketsPerAddress)
-      return refuse(socket, 429);
-    open.set(socket, address);
-    socket.on('error', () => {}).on('close', () => open.delete(socket));
-
-    const limits = { maxPayload: MAX_BODY_BYTES, maxFragments: 16, maxBufferedChunks: 256 };
-    sockets ??= import('ws').then(
-      (ws) => new ws.WebSocketServer({ noServer: true, clientTracking: false, autoPong: false, ...limits }),
-    );
-    (await sockets).handleUpgrade(req, socket, head, (webSocket) => serveSocket(site, webSocket, req));
+    socket.on('error', () => {});
+    const { createSockets } = await import('./sockets.js');
+    if (closed || socket.destroyed) return void socket.destroy();
+    sockets ??= createSockets(site);
+    const refusal = sockets.accept(req, socket, head);
+    if (refusal) refuse(socket, refusal);
   }
 
   /** Ours never reach the other listeners: a `ws` server would answer them 400, or throw at the second handshake. */
@@ -108,7 +96,7 @@ export function createUpgrades(site: Site): Upgrades {
     close() {
       closed = true;
       for (const detach of servers.values()) detach();
-      for (const socket of open.keys()) socket.destroy();
+      sockets?.close();
     },
   };
 }

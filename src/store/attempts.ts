@@ -1,19 +1,23 @@
 import { sql } from 'kysely';
+import { compiled } from './compiled.js';
 import type { Attempt, Db } from './tables.js';
 import { clusterOf } from './tallies.js';
 
 export const DAY_MS = 86_400_000;
 
-/** Records a sign-in, or its progress. A label that it was given meanwhile stays. */
-export async function saveAttempt(db: Db, attempt: Attempt): Promise<void> {
+const upsert = compiled((db, attempt: Attempt & { cluster: number }) => {
   const { outcome, device, text, sampled, tries, score, matched } = attempt;
-  await db
+  return db
     .insertInto('keygait_attempts')
-    .values({ ...attempt, cluster: clusterOf(attempt.accountId) })
+    .values(attempt)
     .onConflict((conflict) =>
       conflict.columns(['accountId', 'at']).doUpdateSet({ outcome, device, text, sampled, tries, score, matched }),
-    )
-    .execute();
+    );
+});
+
+/** Records a sign-in, or its progress. A label that it was given meanwhile stays. */
+export async function saveAttempt(db: Db, attempt: Attempt): Promise<void> {
+  await upsert(db, { ...attempt, cluster: clusterOf(attempt.accountId) });
 }
 
 /** Gives the attempt, or `undefined` if the account has none at that time. */

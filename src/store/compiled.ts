@@ -1,17 +1,27 @@
-import type { Compilable, CompiledQuery } from 'kysely';
+import type { Compilable, CompiledQuery, DialectAdapter } from 'kysely';
 import type { Db } from './tables.js';
 
+const PLACEHOLDER = '\0';
+
 /**
- * A query of one row by one key, built once for each database. For the look-ups that every signed-in request makes,
- * building the SQL costs more than running it.
+ * A query whose SQL is built once for each database. For those that every request or sign-in makes, building it
+ * costs more than running it. `build` is given placeholders, so it must only pass its values on.
  */
-export function compiledLookup<Row>(
-  build: (db: Db) => Compilable<Row>,
-): (db: Db, key: string) => Promise<Row | undefined> {
-  const compiled = new WeakMap<Db, CompiledQuery<Row>>();
-  return async (db, key) => {
-    if (!compiled.has(db)) compiled.set(db, build(db).compile());
-    const { rows } = await db.executeQuery<Row>({ ...compiled.get(db)!, parameters: [key] });
-    return rows[0];
+export function compiled<Values extends object, Row>(
+  build: (db: Db, values: Values) => Compilable<Row>,
+): (db: Db, values: Values) => Promise<Row[]> {
+  // Each transaction is a new `db`, with its database's adapter.
+  const queries = new WeakMap<DialectAdapter, CompiledQuery<Row>>();
+  return async (db, values) => {
+    const { adapter } = db.getExecutor();
+    if (!queries.has(adapter)) {
+      const placeholders = Object.fromEntries(Object.keys(values).map((name) => [name, PLACEHOLDER + name]));
+      queries.set(adapter, build(db, placeholders as Values).compile());
+    }
+    const query = queries.get(adapter)!;
+    const parameters = query.parameters.map((each) =>
+      typeof each === 'string' && each.startsWith(PLACEHOLDER) ? values[each.slice(1) as keyof Values] : each,
+    );
+    return (await db.executeQuery<Row>({ ...query, parameters })).rows;
   };
 }

@@ -1,21 +1,39 @@
-import { compiledLookup } from './compiled.js';
+import { compiled } from './compiled.js';
 import type { Account, Db, Login, Outcome } from './tables.js';
 
 export type LiveLogin = Pick<Login, 'accountId' | 'epoch' | 'at' | 'seenAt'> &
   Pick<Account, 'username' | 'email' | 'roles' | 'source' | 'disabled'>;
 
-/** Finds a login only while it carries its account's epoch. */
-export const findLogin: (db: Db, id: string) => Promise<LiveLogin | undefined> = compiledLookup((db) =>
+export const LIVE_COLUMNS = [
+  'accountId',
+  'login.epoch',
+  'at',
+  'seenAt',
+  'username',
+  'email',
+  'roles',
+  'source',
+  'disabled',
+] as const;
+
+const selectLive = compiled((db, { id }: { id: string }) =>
   db
     .selectFrom('keygait_logins as login')
     .innerJoin('keygait_accounts as account', 'account.id', 'login.accountId')
-    .select(['accountId', 'login.epoch', 'at', 'seenAt', 'username', 'email', 'roles', 'source', 'disabled'])
-    .where('login.id', '=', '')
+    .select(LIVE_COLUMNS)
+    .where('login.id', '=', id)
     .whereRef('login.epoch', '=', 'account.epoch'),
 );
 
+const insert = compiled((db, login: Login) => db.insertInto('keygait_logins').values(login));
+
+/** Finds a login only while it carries its account's epoch. */
+export async function findLogin(db: Db, id: string): Promise<LiveLogin | undefined> {
+  return (await selectLive(db, { id }))[0];
+}
+
 export async function insertLogin(db: Db, login: Login): Promise<void> {
-  await db.insertInto('keygait_logins').values(login).execute();
+  await insert(db, login);
 }
 
 export async function touchLogin(db: Db, id: string, now: number): Promise<void> {

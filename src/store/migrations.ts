@@ -54,7 +54,7 @@ const MIGRATIONS: ((engine: Engine) => string[])[] = [
       `create table keygait_logins (
         id text primary key, ${OWNER}, epoch integer not null, at bigint not null, "seenAt" bigint not null)`,
       'create index keygait_logins_at on keygait_logins (at)',
-      'create table keygait_sessions (hash text primary key, data text not null, "expiresAt" bigint not null)',
+      'create table keygait_sessions (hash text primary key, data text not null, "loginId" text, "expiresAt" bigint not null)',
       'create table keygait_throttles (hash text primary key, count integer not null, "expiresAt" bigint not null)',
       `create table keygait_attempts (
         ${OWNER}, at bigint not null, outcome text not null, monitor smallint not null, device text not null,

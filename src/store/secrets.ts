@@ -1,9 +1,10 @@
+import { compiled } from './compiled.js';
 import type { Sealer } from './sealer.js';
 import type { Db, Secret } from './tables.js';
 
 export const placeOf = (accountId: string, name: string): string => `${accountId}\n${name}`;
 
-/** One account's sealed values, by name. Each is opened only when it is read. */
+/** One account's sealed values, by name. Each is opened when it is first read. */
 export interface Secrets {
   updatedAt(name: string): number | undefined;
   read(name: string): Buffer | undefined;
@@ -11,23 +12,32 @@ export interface Secrets {
   remove(names: string[]): Promise<void>;
 }
 
+const selectAll = compiled((db, { accountId }: { accountId: string }) =>
+  db.selectFrom('keygait_secrets').selectAll().where('accountId', '=', accountId),
+);
+
+const update = compiled((db, { accountId, name, sealed, updatedAt }: Secret) =>
+  db
+    .updateTable('keygait_secrets')
+    .set({ sealed, updatedAt })
+    .where('accountId', '=', accountId)
+    .where('name', '=', name),
+);
+
 export async function loadSecrets(db: Db, sealer: Sealer, accountId: string): Promise<Secrets> {
-  const found = await db.selectFrom('keygait_secrets').selectAll().where('accountId', '=', accountId).execute();
-  const rows = new Map(found.map((row) => [row.name, row]));
+  const found = await selectAll(db, { accountId });
+  const rows = new Map<string, Secret & { opened?: Buffer }>(found.map((row) => [row.name, row]));
 
   return {
     updatedAt: (name) => rows.get(name)?.updatedAt,
     read(name) {
       const row = rows.get(name);
-      return row && sealer.open(placeOf(accountId, name), row.sealed);
+      if (row) row.opened ??= sealer.open(placeOf(accountId, name), row.sealed);
+      return row?.opened;
     },
     async write(name, plain, now) {
-      const content = { sealed: sealer.seal(placeOf(accountId, name), plain), updatedAt: now };
-      const row = { accountId, name, ...content };
-      await (rows.has(name)
-        ? db.updateTable('keygait_secrets').set(content).where('accountId', '=', accountId).where('name', '=', name)
-        : db.insertInto('keygait_secrets').values(row)
-      ).execute();
+      const row = { accountId, name, sealed: sealer.seal(placeOf(accountId, name), plain), updatedAt: now };
+      await (rows.has(name) ? update(db, row) : db.insertInto('keygait_secrets').values(row).execute());
       rows.set(name, row);
     },
     async remove(names) {

@@ -1,22 +1,41 @@
-import { compiledLookup } from './compiled.js';
-import type { Db } from './tables.js';
+import { compiled } from './compiled.js';
+import { LIVE_COLUMNS, type LiveLogin } from './logins.js';
+import type { Db, Tables } from './tables.js';
 import { digest } from './tokens.js';
 
-const lookUp = compiledLookup((db) =>
-  db.selectFrom('keygait_sessions').select(['data', 'expiresAt']).where('hash', '=', ''),
+export type StoredSession = Omit<Tables['keygait_sessions'], 'hash'>;
+
+const select = compiled((db, { hash, now }: { hash: string; now: number }) =>
+  db
+    .selectFrom('keygait_sessions')
+    .leftJoin('keygait_logins as login', 'login.id', 'loginId')
+    .leftJoin('keygait_accounts as account', (join) =>
+      join.onRef('account.id', '=', 'login.accountId').onRef('account.epoch', '=', 'login.epoch'),
+    )
+    .select(['data', ...LIVE_COLUMNS])
+    .where('hash', '=', hash)
+    .where('expiresAt', '>', now),
 );
 
-export async function readSession(db: Db, id: string, now: number): Promise<string | undefined> {
-  const row = await lookUp(db, digest(id));
-  return row && row.expiresAt > now ? row.data : undefined;
+const upsert = compiled((db, { hash, ...session }: Tables['keygait_sessions']) =>
+  db
+    .insertInto('keygait_sessions')
+    .values({ hash, ...session })
+    .onConflict((conflict) => conflict.column('hash').doUpdateSet(session)),
+);
+
+/** Gives the session's login too, as `findLogin` would, so that a signed-in request makes one query. */
+export async function readSession(
+  db: Db,
+  id: string,
+  now: number,
+): Promise<{ data: string; login: LiveLogin | undefined } | undefined> {
+  const [row] = await select(db, { hash: digest(id), now });
+  return row && { data: row.data, login: row.username === null ? undefined : (row as LiveLogin) };
 }
 
-export async function writeSession(db: Db, id: string, data: string, expiresAt: number): Promise<void> {
-  await db
-    .insertInto('keygait_sessions')
-    .values({ hash: digest(id), data, expiresAt })
-    .onConflict((conflict) => conflict.column('hash').doUpdateSet({ data, expiresAt }))
-    .execute();
+export async function writeSession(db: Db, id: string, session: StoredSession): Promise<void> {
+  await upsert(db, { hash: digest(id), ...session });
 }
 
 export async function deleteSession(db: Db, id: string): Promise<void> {

@@ -117,7 +117,8 @@ export interface Tables {
   keygait_pending: PendingRow;
   keygait_tokens: Token;
   keygait_logins: Login;
-  keygait_sessions: { hash: string; data: string; expiresAt: number };
+  /** `loginId` repeats the one in `data`, for a join. */
+  keygait_sessions: { hash: string; data: string; loginId: string | null; expiresAt: number };
   keygait_throttles: { hash: string; count: number; expiresAt: number };
   keygait_attempts: Attempt & { cluster: Generated<number> };
   keygait_changes: Change & { id: Generated<number> };
