@@ -41,14 +41,30 @@ export async function siteThreshold({ settings }: Core, db: Db): Promise<number>
   return set === undefined ? thresholdOf(settings.rhythm.strictness) : Number(set);
 }
 
-/** Null goes back to the `strictness` option. Each try reads the setting, so every instance follows at once. */
-export function setSiteThreshold(admin: Admin, to: number | null, far: number | null): Promise<number> {
+/** What a threshold would let in. */
+export interface Risk {
+  /** The higher of the two FARs, or null if there is nothing to measure. */
+  far: number | null;
+  isRisky: boolean;
+}
+
+/**
+ * Null goes back to the `strictness` option. Each try reads the setting, so every instance follows at once. A risky
+ * one opens every account whose password is known, so it takes a code.
+ */
+export async function setSiteThreshold(
+  admin: Admin,
+  to: number | null,
+  { far, isRisky }: Risk,
+  code: string | undefined,
+): Promise<Renewal & { threshold: number }> {
+  const renewal = isRisky && to !== null ? await spendOwnCode(admin, code) : {};
   return admin.core.store.db.transaction().execute(async (tx) => {
     const from = await siteThreshold(admin.core, tx);
     await writeSetting(tx, 'threshold', to?.toString());
-    const inForce = await siteThreshold(admin.core, tx);
-    await audit(admin, tx, to === null ? 'thresholdCleared' : 'threshold', null, { from, to: inForce, far });
-    return inForce;
+    const threshold = await siteThreshold(admin.core, tx);
+    await audit(admin, tx, to === null ? 'thresholdCleared' : 'threshold', null, { from, to: threshold, far });
+    return { threshold, ...renewal };
   });
 }
 

@@ -67,6 +67,7 @@ describeInChromium('the console in a browser', (newPage) => {
       expect(far).toBeGreaterThan(10);
       await audit(page, 'console-what-if');
       await page.getByRole('checkbox').check();
+      await page.getByLabel('Your own code').fill(codes[1]);
       await click(page, 'Apply');
       expect(await page.locator('#lead').innerText()).toContain(`is ${threshold}.`);
       await click(page, 'Overview', 'link');
@@ -121,6 +122,7 @@ describeInChromium('the console in a browser', (newPage) => {
     await click(page, 'Apply');
     expect(await page.getByRole('alert').innerText()).toContain('of impostors');
     await page.getByRole('checkbox').check();
+    await page.getByLabel('Your own code').fill(started.codes[0]);
     await click(page, 'Apply');
     expect((await started.read('/admin/rates')).threshold).toBe(-15);
   });

@@ -23,8 +23,8 @@ describe('the threshold', () => {
     ]);
   });
 
-  it('needs a confirmation exactly where it lets in over 10%', async () => {
-    const { site, admin, read } = await startConsole();
+  it('needs a confirmation and a code exactly where it lets in over 10%', async () => {
+    const { site, admin, codes, read } = await startConsole();
     for (let seed = 1; seed <= 5; seed++) await signUp(site, { username: `user${seed}`, seed });
     const { points } = (await read('/admin/threshold')).curves;
     const safe = points.findIndex(({ modelled }) => modelled.rate <= 0.1);
@@ -35,8 +35,18 @@ describe('the threshold', () => {
     expect((await read('/admin/audit')).entries).toEqual([]);
 
     await admin.post('/admin/threshold', { threshold: points[safe].threshold }).expect(200);
-    await admin.form('/admin/threshold', { threshold: LOOSE, confirm: 'on' }).expect(303);
+    await admin.post('/admin/threshold', { threshold: LOOSE, confirm: true }).expect(401);
+    await admin.post('/admin/threshold', { threshold: LOOSE, confirm: true, code: 'wrong' }).expect(401);
+    expect((await read('/admin/rates')).threshold).toBe(points[safe].threshold);
+    await admin.form('/admin/threshold', { threshold: LOOSE, confirm: 'on', code: codes[0] }).expect(303);
     expect((await read('/admin/rates')).far.modelled.rate).toBeGreaterThan(0.5);
+  });
+
+  it('shows the new recovery codes of an admin who spends one of their last on it', async () => {
+    const { admin, codes } = await startConsole();
+    const apply = (code) => admin.form('/admin/threshold', { threshold: LOOSE, confirm: 'on', code });
+    for (const code of codes.slice(0, 7)) await apply(code).expect(303);
+    expect((await apply(codes[7]).expect(200)).text.match(/<li><code>/g)).toHaveLength(10);
   });
 
   it('needs one below the presets while there is nothing to measure', async () => {

@@ -39,7 +39,7 @@ function addHandle(plot: uPlot, onDrag: (threshold: number) => void): (threshold
 export function enableWhatIf(tiles: HTMLElement, plot: uPlot | undefined): void {
   const points: Point[] = JSON.parse(tiles.dataset.points!);
   const [slider, field] = [byId<HTMLInputElement>('slider'), byId<HTMLInputElement>('threshold')];
-  const warning = byId('apply').querySelector<HTMLElement>('[data-confirm]')!;
+  const warning = byId('risky');
   const box = warning.querySelector('input')!;
   const refused = warning.hidden ? undefined : field.valueAsNumber;
 

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { setSiteThreshold } from '../../accounts/admin.js';
+import { ownCodeKinds, setSiteThreshold } from '../../accounts/admin.js';
 import type { Core } from '../../accounts/core.js';
 import { readOverview } from '../../reports/live/overview.js';
 import { readRates } from '../../reports/live/rates.js';
@@ -10,7 +10,20 @@ import { type Audited, readAudit } from '../../store/audit.js';
 import { pageAddress } from '../answers.js';
 import { flag, optional } from '../fields.js';
 import { type Route, route } from '../route.js';
-import { ACTION, adminOf, allPages, CSV_PAGE, days, isoTime, moment, sendCsv, threshold, VIEW } from './admin-parts.js';
+import {
+  ACTION,
+  adminOf,
+  allPages,
+  CSV_PAGE,
+  days,
+  isoTime,
+  moment,
+  ownCode,
+  sendCsv,
+  showOnce,
+  threshold,
+  VIEW,
+} from './admin-parts.js';
 
 const AUDIT_PAGE = 50;
 const period = z.object({ days });
@@ -61,21 +74,22 @@ export const figureRoutes: Route[] = [
     summary: 'Both rates at each threshold',
     input: period,
     template: 'admin/threshold',
-    handle: async ({ core, input }) => ({ body: await readWhatIf(core, input.days) }),
+    handle: async (call) => ({
+      body: { ...(await readWhatIf(call.core, call.input.days)), adminCodes: await ownCodeKinds(adminOf(call)) },
+    }),
   }),
   route({
     ...ACTION,
     path: '/admin/threshold',
-    summary: "Set the site's threshold. One that lets in over 10% needs `confirm`",
-    input: z.object({ threshold, confirm: flag }),
+    summary: "Set the site's threshold. One that lets in over 10% needs `confirm` and a code",
+    input: z.object({ threshold, confirm: flag, code: ownCode }),
     async handle(call) {
       const { core, input } = call;
       const wanted = input.threshold ?? thresholdOf(core.settings.rhythm.strictness);
-      const far = await vetThreshold(core, wanted, input.confirm === true);
-      return {
-        body: { threshold: await setSiteThreshold(adminOf(call), input.threshold, far), far },
-        redirect: pageAddress(call, '/admin/threshold', 'admin_threshold'),
-      };
+      const risk = await vetThreshold(core, wanted, input.confirm === true);
+      const body = { ...(await setSiteThreshold(adminOf(call), input.threshold, risk, input.code)), far: risk.far };
+      if (body.recoveryCodes) return showOnce(call, body);
+      return { body, redirect: pageAddress(call, '/admin/threshold', 'admin_threshold') };
     },
   }),
   route({

@@ -2,11 +2,12 @@ import { pipeline } from 'node:stream/promises';
 import { stringify } from 'csv-stringify';
 import type { Response } from 'express';
 import * as z from 'zod';
-import type { Admin } from '../../accounts/admin.js';
+import type { Admin, Renewal } from '../../accounts/admin.js';
 import { SCORE_RANGE } from '../../rhythm/index.js';
-import { fromJson, optional } from '../fields.js';
+import { code, fromJson, optional } from '../fields.js';
 import { identityOf } from '../identity.js';
-import type { Call } from '../route.js';
+import { sendPage, wantsPage } from '../pages.js';
+import type { Answer, Call } from '../route.js';
 
 export const VIEW = { method: 'GET', access: 'admin' } as const;
 export const ACTION = { method: 'POST', access: 'admin' } as const;
@@ -28,6 +29,23 @@ export const threshold = z
   .describe('The lowest score that passes. Null removes it.');
 
 export const days = optional(numeric(z.int().min(1))).describe('Days to look back, today included. Default: all.');
+
+export const ownCode = optional(code).describe("A code of the admin's own.");
+
+/**
+ * A link or a set of codes is given once, so it is on the page that answers the form, and never in an address. `id` is
+ * the account to go back to.
+ */
+export async function showOnce(
+  call: Call,
+  body: Renewal & { link?: string },
+  id?: string,
+): Promise<Answer | undefined> {
+  if (!wantsPage(call.site, call.req)) return { body: { ok: true, ...body } };
+  const path = id === undefined ? '/admin/threshold' : '/admin/user';
+  await sendPage(call.site, call.req, call.res, 'admin/issued', { path, data: { ...body, id } });
+  return undefined;
+}
 
 export const isoTime = (at: number | null | undefined): string | null => (at ? new Date(at).toISOString() : null);
 

@@ -1,25 +1,28 @@
 import * as z from 'zod';
-import {
-  ACTIONS,
-  actOn,
-  issueResetLink,
-  labelSignIn,
-  ownCodeKinds,
-  type Renewal,
-  setOwnThreshold,
-} from '../../accounts/admin.js';
+import { ACTIONS, actOn, issueResetLink, labelSignIn, ownCodeKinds, setOwnThreshold } from '../../accounts/admin.js';
 import { MAX_NAME_LENGTH } from '../../accounts/names.js';
 import { describeUser, listAttempts, listUsers, type UserRow } from '../../reports/live/users.js';
 import { vetThreshold } from '../../reports/live/what-if.js';
 import { withQuery } from '../addresses.js';
 import { pageAddress } from '../answers.js';
-import { code, flag, line, optional } from '../fields.js';
-import { sendPage, wantsPage } from '../pages.js';
+import { flag, line, optional } from '../fields.js';
+
 import { type Answer, type Call, type Route, route } from '../route.js';
-import { ACTION, adminOf, allPages, CSV_PAGE, isoTime, moment, sendCsv, threshold, VIEW } from './admin-parts.js';
+import {
+  ACTION,
+  adminOf,
+  allPages,
+  CSV_PAGE,
+  isoTime,
+  moment,
+  ownCode,
+  sendCsv,
+  showOnce,
+  threshold,
+  VIEW,
+} from './admin-parts.js';
 
 const ofUser = z.object({ id: line(MAX_NAME_LENGTH) });
-const ownCode = optional(code).describe("A code of the admin's own.");
 const search = z.object({
   list: optional(z.enum(['all', 'rejected', 'suspect'])),
   q: optional(line(MAX_NAME_LENGTH)).describe('Part of a name or an address, or a whole id.'),
@@ -29,16 +32,6 @@ const USER_ACTION = { ...ACTION, form: '/admin/user' } as const;
 function backToUser(call: Call<{ id: string }>, notice: string): Answer {
   const redirect = withQuery(pageAddress(call, '/admin/user', `admin_${notice}`), 'id', call.input.id);
   return { body: { ok: true }, redirect };
-}
-
-/** A link or a set of codes is given once, so it is on the page that answers the form, and never in an address. */
-async function showOnce(call: Call<{ id: string }>, body: Renewal & { link?: string }): Promise<Answer | undefined> {
-  if (!wantsPage(call.site, call.req)) return { body: { ok: true, ...body } };
-  await sendPage(call.site, call.req, call.res, 'admin/issued', {
-    path: '/admin/user',
-    data: { ...body, id: call.input.id },
-  });
-  return undefined;
 }
 
 const csvRowOf = (user: UserRow): object => ({
@@ -103,7 +96,7 @@ export const userRoutes: Route[] = [
     async handle(call) {
       const { id, action, code } = call.input;
       const renewal = await actOn(adminOf(call), id, action, code);
-      return renewal.recoveryCodes ? showOnce(call, renewal) : backToUser(call, action);
+      return renewal.recoveryCodes ? showOnce(call, renewal, id) : backToUser(call, action);
     },
   }),
   route({
@@ -127,7 +120,7 @@ export const userRoutes: Route[] = [
       const { id, threshold, confirm, code } = call.input;
       if (threshold !== null) await vetThreshold(call.core, threshold, confirm === true);
       const renewal = await setOwnThreshold(adminOf(call), id, threshold, code);
-      return renewal.recoveryCodes ? showOnce(call, renewal) : backToUser(call, 'own_threshold');
+      return renewal.recoveryCodes ? showOnce(call, renewal, id) : backToUser(call, 'own_threshold');
     },
   }),
   route({
@@ -135,6 +128,7 @@ export const userRoutes: Route[] = [
     path: '/admin/user/reset-link',
     summary: 'Make a link that hands the account to whoever holds it. It takes a code',
     input: ofUser.extend({ code: ownCode }),
-    handle: async (call) => showOnce(call, await issueResetLink(adminOf(call), call.input.id, call.input.code)),
+    handle: async (call) =>
+      showOnce(call, await issueResetLink(adminOf(call), call.input.id, call.input.code), call.input.id),
   }),
 ];

@@ -1,3 +1,4 @@
+import type { Risk } from '../../accounts/admin.js';
 import type { Core } from '../../accounts/core.js';
 import { KeygaitError } from '../../errors.js';
 import { SCORE_RANGE, STRICTNESS, thresholdOf } from '../../rhythm/index.js';
@@ -30,24 +31,22 @@ export async function readWhatIf(core: Core, period: number | undefined): Promis
   };
 }
 
-/**
- * Gives the higher of the two FARs at a threshold, or null if there is nothing to measure. It refuses a risky
- * threshold that is not confirmed. With too few templates to tell, any below the loosest preset is risky too.
- */
-export async function vetThreshold(core: Core, threshold: number, confirmed: boolean): Promise<number | null> {
+function riskOf(threshold: number, far: number | null, tooFew: boolean): string | undefined {
+  if (far !== null && far > RISKY_FAR) {
+    return `A threshold of ${threshold} lets in about ${(100 * far).toFixed(1)}% of impostors who know the password.`;
+  }
+  return tooFew && threshold < STRICTNESS.relaxed
+    ? `A threshold of ${threshold} is below every preset, and there are too few templates to tell what it lets in.`
+    : undefined;
+}
+
+/** Refuses a risky threshold that is not confirmed. With too few templates to tell, any below the presets is risky. */
+export async function vetThreshold(core: Core, threshold: number, confirmed: boolean): Promise<Risk> {
   const { measured, modelled } = farAt((await takeSurvey(core, true)).trials, threshold);
   const far = measured.count || modelled.count ? Math.max(measured.rate ?? 0, modelled.rate ?? 0) : null;
-  const refuse = (risk: string): never => {
+  const risk = riskOf(threshold, far, measured.tooFew && modelled.tooFew);
+  if (risk && !confirmed) {
     throw new KeygaitError('confirmation_required', `${risk} Confirm it to go ahead.`, { details: { far } });
-  };
-  if (confirmed) return far;
-  if (far !== null && far > RISKY_FAR) {
-    refuse(`A threshold of ${threshold} lets in about ${(100 * far).toFixed(1)}% of impostors who know the password.`);
   }
-  if (measured.tooFew && modelled.tooFew && threshold < STRICTNESS.relaxed) {
-    refuse(
-      `A threshold of ${threshold} is below every preset, and there are too few templates to tell what it lets in.`,
-    );
-  }
-  return far;
+  return { far, isRisky: risk !== undefined };
 }
