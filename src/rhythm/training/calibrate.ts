@@ -11,10 +11,11 @@ import { drawPlainEpisode } from './episodes.js';
 
 /**
  * The share of strangers and of forgeries that the default threshold may let in on the worst set. They are well
- * under what is promised, since the model has seen these texts and will not have seen a site's.
+ * under what is promised, since the model has seen these texts and will not have seen a site's. Touch has the widest
+ * margin: with one recorded text, it lets in three times as many of the people that it was not trained on.
  */
-const STRANGERS_LET_IN: Record<Source, number> = { keyboard: 0.017, touch: 0.015, gapsOnly: 0.017 };
-const FORGERIES_LET_IN = 0.05;
+const STRANGERS_LET_IN: Record<Source, number> = { keyboard: 0.017, touch: 0.009, gapsOnly: 0.009 };
+const FORGERIES_LET_IN: Record<Source, number> = { keyboard: 0.05, touch: 0.025, gapsOnly: 0.025 };
 const NEUTRAL: Genome = { genes: [], cohort: null };
 
 /** How many moments to draw from each set, and with what. */
@@ -91,7 +92,7 @@ export function calibrate(model: CrowdModel, sets: readonly DataSet[], sampling:
     const trials = ofSource.map((set) => runTrial(model, set, sampling));
     const thresholds = trials.flatMap(({ strangers, forgeries }) => [
       quantile(strangers, 1 - STRANGERS_LET_IN[source]),
-      quantile(forgeries, 1 - FORGERIES_LET_IN),
+      quantile(forgeries, 1 - FORGERIES_LET_IN[source]),
     ]);
     model.offsets[source] = Math.max(...thresholds);
     fitDistance(model, source, trials);
