@@ -5,12 +5,18 @@ import { type Genome, type Scorer, scoreTry } from './scorer.js';
 import { clamp } from './statistics.js';
 import { SCORE_RANGE, thresholdOf } from './strictness.js';
 import { isUsable, listOf, timingsOf } from './timings.js';
-import type { Strictness, Template, Timings, Try, Verdict } from './types.js';
+import type { Device, Strictness, Template, Timings, Try, Verdict } from './types.js';
 import { drawEntry, drawStranger } from './typists.js';
 
 export const TRIES = 3;
 /** Keeps modelled impostors apart from those that any template was evolved on, whose seeds are below it. */
 const IMPOSTOR_SEEDS = 2 ** 32;
+
+/**
+ * The share of the fitted distance at which an evolved template is tested. That distance is a mean over data sets, and
+ * would show under a third of the false accepts on people's own passwords, which is what a site has.
+ */
+const TESTED_AT: Record<Device, number> = { keyboard: 0.87, touch: 1 };
 
 function poolOf(sum: number, count: number): number {
   return Number.isFinite(sum / count) ? clamp(sum / count, SCORE_RANGE.min, SCORE_RANGE.max) : SCORE_RANGE.min;
@@ -66,10 +72,10 @@ export function bestPooled(scorer: Scorer, genome: Genome, tries: readonly Timin
   return best;
 }
 
-export function scoreModelledImpostor(scorer: Scorer, genome: Genome, random: Random): number {
+export function scoreModelledImpostor(scorer: Scorer, genome: Genome, random: Random, share = 1): number {
   const { model, profile } = scorer;
   const population = model.populations[profile.device];
-  const habit = drawStranger(population, profile, model.distances[sourceOf(profile)], random);
+  const habit = drawStranger(population, profile, share * model.distances[sourceOf(profile)], random);
   return bestPooled(
     scorer,
     genome,
@@ -80,5 +86,7 @@ export function scoreModelledImpostor(scorer: Scorer, genome: Genome, random: Ra
 export function modelImpostorsWith(model: CrowdModel, template: Template, count: number, seed: number): number[] {
   const { scorer } = prepare(model, template);
   const random = seeded(IMPOSTOR_SEEDS + Math.abs(seed));
-  return Array.from({ length: count }, () => scoreModelledImpostor(scorer, template, random));
+  return Array.from({ length: count }, () =>
+    scoreModelledImpostor(scorer, template, random, TESTED_AT[template.device]),
+  );
 }
