@@ -82,9 +82,9 @@ const address = z.url({ protocol: /^https?$/, error: "give an address such as 'h
 const secretText = z.string().min(32, `give at least 32 random characters. ${MAKE_SECRET}`);
 const messages = z.record(z.string(), z.string());
 
-/** One more than the cores keeps them busy; one less than libuv's threads leaves the app's file reads a place. */
+/** More than the cores would starve the event loop; one less than libuv's threads leaves the app's file reads a place. */
 const hashesAtOnce = (): number =>
-  Math.max(1, Math.min(availableParallelism() + 1, (Number(process.env.UV_THREADPOOL_SIZE) || 4) - 1));
+  Math.max(1, Math.min(availableParallelism(), (Number(process.env.UV_THREADPOOL_SIZE) || 4) - 1));
 
 const schema = group({
   secret: z.preprocess(
