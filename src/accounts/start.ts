@@ -36,7 +36,7 @@ async function settlePhrase({ db }: Store, wanted: string | undefined): Promise<
   return wanted;
 }
 
-export function pruneNow({ settings, store }: Core, signal?: AbortSignal): Promise<void> {
+function pruneNow({ settings, store }: Core, signal?: AbortSignal): Promise<void> {
   const now = settings.now();
   const loginsBefore = now - 1000 * settings.session.absoluteSeconds;
   return prune(store.db, { now, loginsBefore, attemptsBefore: now - settings.keepAttemptsDays * DAY_MS }, signal);

@@ -4,7 +4,7 @@ import type { Account, Db, Secret } from './tables.js';
 
 /** SQLite stops the event loop while it works, so searching and ranking read this many rows at a time. */
 const ROWS_AT_ONCE = 4000;
-export const ATTEMPTS_RANKED = 5000;
+const ATTEMPTS_RANKED = 5000;
 
 export interface AccountCounts {
   accounts: number;

@@ -16,7 +16,7 @@ export const CSV_PAGE = 1000;
 export const adminOf = ({ core, req, visitor }: Call): Admin => ({ core, visitor, user: identityOf(req)!.user });
 
 /** A query or a form gives a number as text. Unlike coercion, this takes neither `true` nor a blank for one. */
-export const numeric = <T extends z.ZodType>(schema: T): z.ZodType<z.output<T>> =>
+const numeric = <T extends z.ZodType>(schema: T): z.ZodType<z.output<T>> =>
   z.preprocess((value) => (typeof value === 'string' && value.trim() ? Number(value) : value), schema);
 
 export const moment = numeric(z.int().min(0));

@@ -6,7 +6,7 @@ import type { Entry } from './layer.js';
 const MAX_DISTINCT = 5_000_000;
 
 /** The count to expect at a rank, from 1, in a list whose last entry has one account: Zipf's law. */
-export function estimateCount(rank: number, size: number): number {
+function estimateCount(rank: number, size: number): number {
   return (size / rank) ** 0.85;
 }
 

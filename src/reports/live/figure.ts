@@ -33,7 +33,7 @@ export interface Precision {
 }
 
 export const MIN_COUNT = 30;
-export const MIN_CLUSTERS = 5;
+const MIN_CLUSTERS = 5;
 
 /** A few events cannot show how they cluster, so this much likeness within a cluster counts as two events' worth. */
 const ASSUMED = { correlation: 0.05, events: 2 };

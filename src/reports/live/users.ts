@@ -12,7 +12,7 @@ import { recentAttempts } from '../../store/attempts.js';
 import { type Ranked, type Ranking, rankAccounts, searchAccounts } from '../../store/census.js';
 import type { Account, Attempt } from '../../store/tables.js';
 
-export const PAGE_SIZE = 50;
+const PAGE_SIZE = 50;
 
 export interface UserRow extends AccountSummary, Partial<Pick<Ranked, 'attempts' | 'disowned' | 'latestAt'>> {
   /** Its rhythm tries are spent, so it takes a code. */

@@ -8,7 +8,7 @@ import { gatherEvidence, type Rates, ratesOf } from './rates.js';
 import { takeSurvey } from './survey.js';
 
 /** A threshold that lets in more than this share of impostors needs a confirmation. */
-export const RISKY_FAR = 0.1;
+const RISKY_FAR = 0.1;
 
 export interface WhatIf extends Rates {
   /** The threshold of the `strictness` option, which applies while none is set in the console. */
