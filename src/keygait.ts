@@ -2,6 +2,7 @@ import type { RequestHandler } from 'express';
 import { type Accounts, createAccounts } from './accounts/directory.js';
 import type { On } from './accounts/events.js';
 import { requireRole, requireSignIn } from './http/guards.js';
+import { lazy } from './http/lazy.js';
 import { createMiddleware } from './http/middleware.js';
 import type { SecondFactor } from './http/second-factor.js';
 import type { Site } from './http/site.js';
@@ -24,7 +25,7 @@ export interface Keygait extends RequestHandler {
 
 /** Loads the sign-in flow at first use, so that start-up does not wait for it. */
 function lazySecondFactor(site: Site): SecondFactor {
-  const load = async (): Promise<SecondFactor> => (await import('./http/second-factor.js')).createSecondFactor(site);
+  const load = lazy(async () => (await import('./http/second-factor.js')).createSecondFactor(site));
   const start = async (...given: Parameters<SecondFactor>): Promise<void> => (await load())(...given);
   return Object.assign(start, {
     admit: async (...given: Parameters<SecondFactor['admit']>): Promise<void> => (await load()).admit(...given),

@@ -34,7 +34,7 @@ export async function identify(
   const idleMs = 1000 * settings.session.idleSeconds;
   if (now - login.seenAt >= idleMs || now - login.at >= 1000 * settings.session.absoluteSeconds) return undefined;
   if (now - login.seenAt > Math.min(MINUTE_MS, idleMs / 10)) await touchLogin(store.db, loginId!, now);
-  const user = userOf({ id: login.accountId, username: login.username, email: login.email, roles: login.roles });
+  const user = userOf({ ...login, id: login.accountId });
   return { user, at: login.at, epoch: login.epoch, external: login.source === 'app' };
 }
 

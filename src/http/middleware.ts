@@ -2,7 +2,7 @@ import type { Application, ErrorRequestHandler, Request, RequestHandler, Respons
 import { noteMount } from './addresses.js';
 import { asError } from './failures.js';
 import { recognise } from './identity.js';
-import type { OwnRoutes } from './own-routes.js';
+import { lazy } from './lazy.js';
 import { createSessions } from './session.js';
 import type { Site } from './site.js';
 import type { Upgrades } from './upgrades.js';
@@ -36,11 +36,7 @@ export function createMiddleware(site: Site, upgrades: Upgrades): RequestHandler
   }
 
   // Loaded at first use: the routes and their libraries would be half of the app's wait at start-up.
-  let loading: Promise<OwnRoutes> | undefined;
-  const ownRoutes = (): Promise<OwnRoutes> => {
-    loading ??= import('./own-routes.js').then(({ createOwnRoutes }) => createOwnRoutes(site, enter));
-    return loading;
-  };
+  const ownRoutes = lazy(async () => (await import('./own-routes.js')).createOwnRoutes(site, enter));
 
   const middleware: RequestHandler = (req, res, next) => {
     noteMount(req);

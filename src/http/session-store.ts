@@ -2,6 +2,7 @@ import { type SessionData, Store } from 'express-session';
 import { unsynced } from '../store/index.js';
 import type { LiveLogin } from '../store/logins.js';
 import { deleteSession, readSession, writeSession } from '../store/sessions.js';
+import type { Contents } from './session.js';
 import type { Site } from './site.js';
 
 type Done<T> = (error: unknown, value?: T) => void;
@@ -37,7 +38,7 @@ export class DatabaseSessions extends Store {
     settle(read(), done);
   }
 
-  set(id: string, session: SessionData & { keygait?: { loginId?: string } }, done?: Done<void>): void {
+  set(id: string, session: SessionData & Contents, done?: Done<void>): void {
     const write = async (): Promise<void> => {
       const [data, loginId] = [JSON.stringify(session), session.keygait?.loginId ?? null];
       if (this.#written.get(session) === id + data) return;

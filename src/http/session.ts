@@ -16,7 +16,7 @@ export interface SessionRecord extends Pick<Visitor, 'loginId' | 'pendingId' | '
   passportUser?: string | undefined;
 }
 
-type Contents = { keygait?: SessionRecord; passport?: { user?: unknown }; returnTo?: unknown };
+export type Contents = { keygait?: SessionRecord; passport?: { user?: unknown }; returnTo?: unknown };
 
 export const contentsOf = (req: Request): Contents => req.session as Contents;
 export const recordOf = (req: Request): SessionRecord => contentsOf(req).keygait ?? {};

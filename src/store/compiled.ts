@@ -5,7 +5,8 @@ const PLACEHOLDER = '\0';
 
 /**
  * A query whose SQL is built once for each database. For those that every request or sign-in makes, building it
- * costs more than running it. `build` is given placeholders, so it must only pass its values on.
+ * costs more than running it. `build` is given placeholders, so it must only pass its values on, and every call must
+ * give the same fields.
  */
 export function compiled<Values extends object, Row>(
   build: (db: Db, values: Values) => Compilable<Row>,
