@@ -57,7 +57,7 @@ describeInChromium('the demo', (newPage) => {
     await audit(page, 'enrol');
     await visit.makeEntries(page, PASSWORD);
     await heading(page, 'Your rhythm is saved');
-    await shows(page, /Over \d+ generations/);
+    await shows(page, /Over 60 generations/);
     await audit(page, 'enrol-evolved');
     expect(sent).toEqual(['ticket', ...Array(8).fill('entry')]);
 

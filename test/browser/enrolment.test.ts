@@ -25,7 +25,7 @@ describeInChromium('enrolment', (newPage) => {
     const posted = postedEntries(page);
     await register(page, url);
     await makeEntries(page, PASSWORD);
-    await shows(page, /Over \d+ generations/);
+    await shows(page, /Over 60 generations/);
     await press(page, 'Continue');
     await visit.recoveryCodes(page);
     expect(posted).toHaveLength(8);

@@ -32,13 +32,9 @@ export function showUntimedDevice(untimed: boolean): void {
 }
 
 export function showEvolution(fitness: number[]): void {
-  const format = new Intl.NumberFormat(document.documentElement.lang, { minimumFractionDigits: 3 }).format;
   drawEvolution(byId<SVGElement>('evolution-chart'), fitness);
-  fillText(byId('evolution-text'), {
-    generations: fitness.length,
-    first: format(fitness[0] ?? 0),
-    last: format(fitness.at(-1) ?? 0),
-  });
+  // The first value is of the random start.
+  fillText(byId('evolution-text'), { generations: fitness.length - 1 });
   byId('evolution').hidden = false;
 }
 
