@@ -1,9 +1,9 @@
 // Times the built meter beside @zxcvbn-ts/core. Usage: tsx bench/meter.ts LIST, after `npm run build`.
 import { execFileSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
+import { findZxcvbn } from '../src/evaluate/meter/estimators.js';
+import { formatTable } from '../src/evaluate/meter/tables.js';
 import { readList } from '../src/meter/lists/list.js';
-import { findZxcvbn } from '../src/reports/meter/estimators.js';
-import { formatTable } from '../src/reports/meter/tables.js';
 
 type Check = (password: string) => unknown;
 

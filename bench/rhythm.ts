@@ -4,15 +4,15 @@ import { monitorEventLoopDelay } from 'node:perf_hooks';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Command, Option } from 'commander';
 import * as rhythm from 'keygait/rhythm';
-import { evaluate } from '../src/reports/rhythm/evaluate.js';
-import { scaledManhattan } from '../src/reports/rhythm/manhattan.js';
-import { readFolder } from '../src/reports/rhythm/read-recordings.js';
-import { formatEvaluation, formatTable } from '../src/reports/rhythm/tables.js';
+import { evaluate } from '../src/evaluate/rhythm/evaluate.js';
+import { scaledManhattan } from '../src/evaluate/rhythm/manhattan.js';
+import { readFolder } from '../src/evaluate/rhythm/read-recordings.js';
+import { formatEvaluation, formatTable } from '../src/evaluate/rhythm/tables.js';
 import { withoutHolds } from '../src/rhythm/distortions.js';
 import type { CrowdModel } from '../src/rhythm/model.js';
 import { createPaperMatcher, PAPER_GENERATIONS } from '../src/rhythm/paper.js';
 import { type DataSet, mapSamples } from '../src/rhythm/recordings.js';
-import { buildModel, EPISODES } from '../src/rhythm/training/build-model.js';
+import { buildModel, EPISODES } from '../tools/crowd/build-model.js';
 
 const LENGTHS = [8, 16, 30, 256];
 

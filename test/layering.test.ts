@@ -3,7 +3,19 @@ import { posix } from 'node:path';
 import { expect, it } from 'vitest';
 
 /** Imports point down this list. `wiring` and `base` are the files at the top of src/. */
-const LAYERS = ['cli', 'wiring', 'http', 'reports', 'accounts', 'store', 'browser', 'meter', 'rhythm', 'base'];
+const LAYERS = [
+  'cli',
+  'wiring',
+  'http',
+  'admin',
+  'accounts',
+  'store',
+  'evaluate',
+  'browser',
+  'meter',
+  'rhythm',
+  'base',
+];
 
 const layerOf = (file) =>
   file.includes('/') ? file.split('/')[0] : /^(errors|package-file)\./.test(file) ? 'base' : 'wiring';
@@ -45,6 +57,6 @@ it('keeps the meter and the rhythm apart', () => {
 });
 
 it('keeps Express out of everything below the HTTP layer', () => {
-  const below = LAYERS.slice(LAYERS.indexOf('reports'));
+  const below = LAYERS.slice(LAYERS.indexOf('admin'));
   expect(offenders(({ from, target }) => below.includes(from) && /^(express|passport|ws$)/.test(target))).toEqual([]);
 });

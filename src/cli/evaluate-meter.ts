@@ -1,13 +1,13 @@
 import { writeFile } from 'node:fs/promises';
 import { Command, InvalidArgumentError, Option } from 'commander';
+import { runExperiment } from '../evaluate/meter/experiment.js';
+import { drawDistributions } from '../evaluate/meter/picture.js';
+import { formatReport } from '../evaluate/meter/tables.js';
 import type { Format } from '../meter/lists/formats.js';
 import { refuseFile } from '../meter/lists/lines.js';
 import { type ListSource, type Row, readList } from '../meter/lists/list.js';
 import { loadModel } from '../meter/model/file.js';
 import { fold } from '../meter/text.js';
-import { runExperiment } from '../reports/meter/experiment.js';
-import { drawDistributions } from '../reports/meter/picture.js';
-import { formatReport } from '../reports/meter/tables.js';
 import { addListOptions } from './meter-options.js';
 
 interface Flags {

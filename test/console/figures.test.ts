@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
-import { curvesOf, eerOf } from '../../src/reports/live/curves.js';
-import { farAt } from '../../src/reports/live/false-accepts.js';
-import { figureOf } from '../../src/reports/live/figure.js';
+import { curvesOf, eerOf } from '../../src/admin/rates/curves.js';
+import { farAt } from '../../src/admin/rates/false-accepts.js';
+import { figureOf } from '../../src/admin/rates/figure.js';
 import { normal, seeded } from '../../src/rhythm/random.js';
 import { binOf, CLUSTERS } from '../../src/store/tallies.js';
 

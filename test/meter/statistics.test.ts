@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { estimateNistBits } from '../../src/reports/meter/estimators.js';
-import { correlateRanks, measureDivergence, scoreGoodness } from '../../src/reports/meter/statistics.js';
+import { estimateNistBits } from '../../src/evaluate/meter/estimators.js';
+import { correlateRanks, measureDivergence, scoreGoodness } from '../../src/evaluate/meter/statistics.js';
 
 test('the divergence is that of the smoothed shares', () => {
   expect(measureDivergence([5, 5], [5, 5])).toBe(0);

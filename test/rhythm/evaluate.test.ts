@@ -4,10 +4,10 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { afterAll, describe, expect, test } from 'vitest';
-import { evaluate } from '../../src/reports/rhythm/evaluate.js';
-import { renderPage } from '../../src/reports/rhythm/page.js';
-import { equalErrorRate } from '../../src/reports/rhythm/rates.js';
-import { readFolder, readRecordings } from '../../src/reports/rhythm/read-recordings.js';
+import { evaluate } from '../../src/evaluate/rhythm/evaluate.js';
+import { renderPage } from '../../src/evaluate/rhythm/page.js';
+import { equalErrorRate } from '../../src/evaluate/rhythm/rates.js';
+import { readFolder, readRecordings } from '../../src/evaluate/rhythm/read-recordings.js';
 import { shippedModel } from '../../src/rhythm/model.js';
 import { simulateRows, simulateSet, times } from './typists.js';
 

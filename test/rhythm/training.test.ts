@@ -1,13 +1,13 @@
 import { expect, test } from 'vitest';
-import { PROTOCOLS, runProtocol } from '../../src/reports/rhythm/protocols.js';
-import { equalErrorRate } from '../../src/reports/rhythm/rates.js';
+import { PROTOCOLS, runProtocol } from '../../src/evaluate/rhythm/protocols.js';
+import { equalErrorRate } from '../../src/evaluate/rhythm/rates.js';
 import { evolve } from '../../src/rhythm/genetic.js';
 import { createMatcher } from '../../src/rhythm/matcher.js';
 import { startPace } from '../../src/rhythm/pace.js';
 import { createPaperMatcher, PAPER_GENERATIONS, staticRule } from '../../src/rhythm/paper.js';
 import { seeded } from '../../src/rhythm/random.js';
 import { invert } from '../../src/rhythm/statistics.js';
-import { buildModel } from '../../src/rhythm/training/build-model.js';
+import { buildModel } from '../../tools/crowd/build-model.js';
 import { share, simulateSet } from './typists.js';
 
 async function scoresOf(protocol, matcher, set) {

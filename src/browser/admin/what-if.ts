@@ -1,5 +1,5 @@
 import type uPlot from 'uplot';
-import type { Point } from '../../reports/live/curves.js';
+import type { Point } from '../../admin/rates/curves.js';
 import { byId } from '../pages/dom.js';
 import { decimal, percent } from './format.js';
 

@@ -1,10 +1,10 @@
 import * as z from 'zod';
 import { ownCodeKinds, setSiteThreshold } from '../../accounts/admin.js';
 import type { Core } from '../../accounts/core.js';
-import { readOverview } from '../../reports/live/overview.js';
-import { readRates } from '../../reports/live/rates.js';
-import { rateRows, SHEETS } from '../../reports/live/sheets.js';
-import { readWhatIf, vetThreshold } from '../../reports/live/what-if.js';
+import { readOverview } from '../../admin/rates/overview.js';
+import { readRates } from '../../admin/rates/rates.js';
+import { rateRows, SHEETS } from '../../admin/rates/sheets.js';
+import { readWhatIf, vetThreshold } from '../../admin/rates/what-if.js';
 import { thresholdOf } from '../../rhythm/index.js';
 import { type Audited, readAudit } from '../../store/audit.js';
 import { pageAddress } from '../answers.js';

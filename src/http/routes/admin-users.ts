@@ -1,8 +1,8 @@
 import * as z from 'zod';
 import { ACTIONS, actOn, issueResetLink, labelSignIn, ownCodeKinds, setOwnThreshold } from '../../accounts/admin.js';
 import { MAX_NAME_LENGTH } from '../../accounts/names.js';
-import { describeUser, listAttempts, listUsers, type UserRow } from '../../reports/live/users.js';
-import { vetThreshold } from '../../reports/live/what-if.js';
+import { describeUser, listAttempts, listUsers, type UserRow } from '../../admin/rates/users.js';
+import { vetThreshold } from '../../admin/rates/what-if.js';
 import { withQuery } from '../addresses.js';
 import { pageAddress } from '../answers.js';
 import { flag, line, optional } from '../fields.js';

@@ -1,8 +1,8 @@
-import { KeygaitError } from '../../errors.js';
-import { COHORT_INPUTS, LEAST_COHORT } from '../cohort.js';
-import type { CrowdModel } from '../model.js';
-import { pick, seeded } from '../random.js';
-import type { DataSet } from '../recordings.js';
+import { KeygaitError } from '../../src/errors.js';
+import { COHORT_INPUTS, LEAST_COHORT } from '../../src/rhythm/cohort.js';
+import type { CrowdModel } from '../../src/rhythm/model.js';
+import { pick, seeded } from '../../src/rhythm/random.js';
+import type { DataSet } from '../../src/rhythm/recordings.js';
 import { calibrate } from './calibrate.js';
 import { drawEpisode, type Episode, simulateSteadySet } from './episodes.js';
 import { fitPopulation } from './fit-population.js';

@@ -1,10 +1,10 @@
-import { COHORT_INPUTS, LEAST_COHORT, summariseCohort } from '../cohort.js';
-import type { CrowdModel } from '../model.js';
-import { normal, pick, type Random } from '../random.js';
-import { createScorer, readCohortInputs, readDoubt, readMatch } from '../scorer.js';
-import { logistic, softplus } from '../statistics.js';
-import { fromLog, MISSING, toLog } from '../timings.js';
-import type { Timings } from '../types.js';
+import { COHORT_INPUTS, LEAST_COHORT, summariseCohort } from '../../src/rhythm/cohort.js';
+import type { CrowdModel } from '../../src/rhythm/model.js';
+import { normal, pick, type Random } from '../../src/rhythm/random.js';
+import { createScorer, readCohortInputs, readDoubt, readMatch } from '../../src/rhythm/scorer.js';
+import { logistic, softplus } from '../../src/rhythm/statistics.js';
+import { fromLog, MISSING, toLog } from '../../src/rhythm/timings.js';
+import type { Timings } from '../../src/rhythm/types.js';
 import type { Episode } from './episodes.js';
 import { lossSlopes } from './loss.js';
 import { createOptimiser } from './optimiser.js';

@@ -1,10 +1,10 @@
-// Builds models/meter.bin from registry packages and the lists in models/lists. Run it with `npm run train`.
+// Builds models/meter.bin from registry packages and the lists in tools/meter/lists. Run it with `npm run train`.
 import { writeFileSync } from 'node:fs';
 import { encodeModel, SHIPPED_MODEL } from '../src/meter/model/file.js';
 import { TABLE_NAMES } from '../src/meter/model/model.js';
 import { DEFAULT_PARAMETERS } from '../src/meter/model/parameters.js';
 import { trainLayer } from '../src/meter/train/layer.js';
-import { collectPasswords, collectWords } from './meter-sources.js';
+import { collectPasswords, collectWords } from './meter/sources.js';
 
 /** Chosen so that the file stays within 12 MB. */
 const MIN_COUNT = 5;

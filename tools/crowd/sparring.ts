@@ -1,8 +1,8 @@
-import { below, normal, type Random } from '../random.js';
-import { clamp } from '../statistics.js';
-import { fromLog, MAX_TIMINGS, MISSING, toLog } from '../timings.js';
-import type { Timings } from '../types.js';
-import { TRIES } from '../verdict.js';
+import { below, normal, type Random } from '../../src/rhythm/random.js';
+import { clamp } from '../../src/rhythm/statistics.js';
+import { fromLog, MAX_TIMINGS, MISSING, toLog } from '../../src/rhythm/timings.js';
+import type { Timings } from '../../src/rhythm/types.js';
+import { TRIES } from '../../src/rhythm/verdict.js';
 
 const TRICKS = 12;
 /** A trick repeats along the text after this many timings, so that it fits any length. */

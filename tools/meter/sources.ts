@@ -3,10 +3,10 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
-import { MAX_WORD_LENGTH, type WordKind } from '../src/meter/model/model.js';
-import { fold, squash } from '../src/meter/text.js';
-import type { Entry } from '../src/meter/train/layer.js';
-import { Lexicon } from '../src/meter/train/lexicon.js';
+import { MAX_WORD_LENGTH, type WordKind } from '../../src/meter/model/model.js';
+import { fold, squash } from '../../src/meter/text.js';
+import type { Entry } from '../../src/meter/train/layer.js';
+import { Lexicon } from '../../src/meter/train/lexicon.js';
 
 const require = createRequire(import.meta.url);
 

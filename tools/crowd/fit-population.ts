@@ -1,10 +1,10 @@
-import { fitProfile, type Profile } from '../profile.js';
-import { below, pick, type Random } from '../random.js';
-import type { DataSet } from '../recordings.js';
-import { mean } from '../statistics.js';
-import { GAP, HOLD, lengthOf, timingsOf } from '../timings.js';
-import type { Device, Sample } from '../types.js';
-import type { KindPopulation, Population } from '../typists.js';
+import { fitProfile, type Profile } from '../../src/rhythm/profile.js';
+import { below, pick, type Random } from '../../src/rhythm/random.js';
+import type { DataSet } from '../../src/rhythm/recordings.js';
+import { mean } from '../../src/rhythm/statistics.js';
+import { GAP, HOLD, lengthOf, timingsOf } from '../../src/rhythm/timings.js';
+import type { Device, Sample } from '../../src/rhythm/types.js';
+import type { KindPopulation, Population } from '../../src/rhythm/typists.js';
 
 const PAIRS = 4000;
 const RUN = 8;

@@ -1,11 +1,11 @@
-import { capacityFor } from '../codec.js';
-import { mapTimings, withCoarseTimer, withoutHolds, withTypo } from '../distortions.js';
-import { below, normal, pick, type Random } from '../random.js';
-import { type DataSet, forgeAverages, type RecordedAccount } from '../recordings.js';
-import { mean } from '../statistics.js';
-import { fromLog, timingsOf, toLog } from '../timings.js';
-import type { Device, Sample, Timings } from '../types.js';
-import { TRIES } from '../verdict.js';
+import { capacityFor } from '../../src/rhythm/codec.js';
+import { mapTimings, withCoarseTimer, withoutHolds, withTypo } from '../../src/rhythm/distortions.js';
+import { below, normal, pick, type Random } from '../../src/rhythm/random.js';
+import { type DataSet, forgeAverages, type RecordedAccount } from '../../src/rhythm/recordings.js';
+import { mean } from '../../src/rhythm/statistics.js';
+import { fromLog, timingsOf, toLog } from '../../src/rhythm/timings.js';
+import type { Device, Sample, Timings } from '../../src/rhythm/types.js';
+import { TRIES } from '../../src/rhythm/verdict.js';
 
 /** Beside their next entries, owners also try entries from up to this far ahead, as after a long absence. */
 const FAR_AHEAD = 150;

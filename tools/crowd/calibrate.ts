@@ -1,12 +1,12 @@
-import { withoutHolds } from '../distortions.js';
-import { type CrowdModel, lengthScale, type Source } from '../model.js';
-import { type Random, seeded } from '../random.js';
-import { type DataSet, mapSamples } from '../recordings.js';
-import { createScorer, type Genome, type Scorer } from '../scorer.js';
-import { mean, quantile } from '../statistics.js';
-import { MAX_TIMINGS } from '../timings.js';
-import type { Timings } from '../types.js';
-import { bestPooled, scoreModelledImpostor } from '../verdict.js';
+import { withoutHolds } from '../../src/rhythm/distortions.js';
+import { type CrowdModel, lengthScale, type Source } from '../../src/rhythm/model.js';
+import { type Random, seeded } from '../../src/rhythm/random.js';
+import { type DataSet, mapSamples } from '../../src/rhythm/recordings.js';
+import { createScorer, type Genome, type Scorer } from '../../src/rhythm/scorer.js';
+import { mean, quantile } from '../../src/rhythm/statistics.js';
+import { MAX_TIMINGS } from '../../src/rhythm/timings.js';
+import type { Timings } from '../../src/rhythm/types.js';
+import { bestPooled, scoreModelledImpostor } from '../../src/rhythm/verdict.js';
 import { drawPlainEpisode } from './episodes.js';
 
 /**

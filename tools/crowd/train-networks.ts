@@ -1,4 +1,4 @@
-import { blankReading, describeOwner, describeTry, type Reading } from '../features.js';
+import { blankReading, describeOwner, describeTry, type Reading } from '../../src/rhythm/features.js';
 import {
   type Activity,
   blankActivity,
@@ -8,10 +8,10 @@ import {
   primeUnits,
   UNITS,
   weighTimings,
-} from '../network.js';
-import { fitProfile } from '../profile.js';
-import { normal, type Random } from '../random.js';
-import type { Timings } from '../types.js';
+} from '../../src/rhythm/network.js';
+import { fitProfile } from '../../src/rhythm/profile.js';
+import { normal, type Random } from '../../src/rhythm/random.js';
+import type { Timings } from '../../src/rhythm/types.js';
 import type { Attempt, Episode } from './episodes.js';
 import { bestRunningMean, lossSlopes } from './loss.js';
 import { createOptimiser } from './optimiser.js';

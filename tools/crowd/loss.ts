@@ -1,4 +1,4 @@
-import { logistic } from '../statistics.js';
+import { logistic } from '../../src/rhythm/statistics.js';
 import type { Attempt } from './episodes.js';
 
 /** What the first try counts alone, beside the attempt as a whole: owners mind retyping too. */
