@@ -11,7 +11,7 @@ import type { Messages, PassportInstance, SiteOptions } from './http/site.js';
 import { checkMeterOptions, type MeterOptions } from './meter/index.js';
 import { SCORE_RANGE, type Strictness, TOUCH_BY_DEFAULT } from './rhythm/index.js';
 
-/** docs/options.md gives each default. */
+/** docs/reference/options.md gives each default. */
 export interface KeygaitOptions {
   /** At least 32 random characters, or a list for rotation, newest first. Default: `KEYGAIT_SECRET`. */
   secret?: string | string[] | undefined;

@@ -9,7 +9,7 @@ export interface Costs {
   readonly capitals: number;
 }
 
-/** Least-squares weights for the logarithm of a reference attack's guess count: see docs/meter-accuracy.md. */
+/** Least-squares weights for the logarithm of a reference attack's guess count: see docs/research/meter-accuracy.md. */
 const WEIGHTS = { adaptive: 0.37, hierarchical: 0.12, split: 0.36, capitals: 1.25 };
 /** The most that capitals add to a listed password, whose own may be on the list. */
 const MAX_LISTED_CAPITALS = 2.5;

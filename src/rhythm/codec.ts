@@ -12,7 +12,7 @@ const DEVICES: readonly Device[] = ['keyboard', 'touch'];
 const MOST_ENTRIES = 60;
 const TAG_BYTES = 6;
 
-/** Where each field starts. Numbers are little-endian; docs/rhythm.md has the table. */
+/** Where each field starts. Numbers are little-endian; docs/reference/rhythm.md has the table. */
 const AT = { version: 0, device: 1, length: 2, entryCount: 4, unevolved: 5, hasCohort: 6, seed: 8, fitness: 12 };
 const GENES_AT = AT.fitness + 2 * (GENERATIONS + 1);
 const COHORT_AT = GENES_AT + 2 * MAX_TIMINGS;

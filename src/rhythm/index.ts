@@ -23,7 +23,7 @@ export type { EnrolOptions } from './lifecycle.js';
 export { SCORE_RANGE, STRICTNESS, thresholdOf } from './strictness.js';
 export type { Device, Preset, Sample, Strictness, Template, Try, Verdict } from './types.js';
 
-/** Whether touch screens hold the impostor and forgery rates, with holds and without. See docs/rhythm-accuracy.md. */
+/** Whether touch screens hold the impostor and forgery rates, with holds and without. See docs/research/rhythm-accuracy.md. */
 export const TOUCH_BY_DEFAULT: boolean = true;
 
 function shippedMethod(): Method {

@@ -10,7 +10,7 @@ import { LIBRARY } from './library.js';
 import * as visit from './visit.js';
 
 const { field, isSignedIn, PASSWORD } = visit;
-const guide = readFileSync(new URL('../../docs/browser.md', import.meta.url), 'utf8');
+const guide = readFileSync(new URL('../../docs/guides/browser.md', import.meta.url), 'utf8');
 const [SIGN_IN_FORM, METER_FIELD] = Array.from(guide.matchAll(/```html\n(.*?)```/gs), ([, html]) => html);
 
 /** An app with one page of its own, under a strict content security policy. */

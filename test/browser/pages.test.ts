@@ -79,7 +79,7 @@ describeInChromium('the pages', (newPage) => {
   test('an app can change a variable, a message and one partial', async () => {
     const directory = mkdtempSync(join(tmpdir(), 'keygait-pages-'));
     onTestFinished(() => rmSync(directory, { recursive: true }));
-    const guide = readFileSync(new URL('../../docs/look.md', import.meta.url), 'utf8');
+    const guide = readFileSync(new URL('../../docs/guides/look.md', import.meta.url), 'utf8');
     mkdirSync(join(directory, 'partials'));
     writeFileSync(join(directory, 'partials/register-fields.eta'), guide.match(/```eta\n(.*?)```/s)![1]);
     const registered: unknown[] = [];

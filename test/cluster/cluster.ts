@@ -13,7 +13,7 @@ const fileAt = (path) => fileURLToPath(new URL(path, import.meta.url));
 
 /** The block in the manual, with this run's ports and certificate. */
 function nginxBlock(port, [first, second], folder) {
-  const [, block] = /```nginx\n([^`]+)```/.exec(readFileSync(fileAt('../../docs/deploying.md'), 'utf8'));
+  const [, block] = /```nginx\n([^`]+)```/.exec(readFileSync(fileAt('../../docs/guides/deploying.md'), 'utf8'));
   return block
     .replace(':3001;', `:${first};`)
     .replace(':3002;', `:${second};`)

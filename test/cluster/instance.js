@@ -1,4 +1,4 @@
-// One instance of a site, set up as docs/deploying.md says. Its mail and its errors go to standard output.
+// One instance of a site, set up as docs/guides/deploying.md says. Its mail and its errors go to standard output.
 import { RedisStore } from 'connect-redis';
 import express from 'express';
 import session from 'express-session';

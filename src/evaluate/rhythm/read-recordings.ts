@@ -98,7 +98,7 @@ function accountsOf(rows: Row[]): RecordedAccount[] {
   });
 }
 
-/** Reads a file of recorded typing, in either layout of docs/rhythm.md. */
+/** Reads a file of recorded typing, in either layout of docs/reference/rhythm.md. */
 export function readRecordings(file: string, device: Device): DataSet {
   try {
     const accounts = accountsOf(checkUnit(readRows(readFileSync(file))));
