@@ -1,7 +1,7 @@
 import { Command } from 'commander';
 import { resolveOptions } from '../options.js';
 import { openStore, type Store } from '../store/index.js';
-import { FORMAT } from '../store/migrations.js';
+import { FORMAT } from '../store/migrations/index.js';
 import { reseal } from '../store/reseal.js';
 import { databaseOption, describeDatabase, explainingFailures, requireDatabase, storedFormat } from './database.js';
 

@@ -1,5 +1,5 @@
 import { CompiledQuery } from 'kysely';
-import { migrate } from './migrations.js';
+import { migrate } from './migrations/index.js';
 import { createSealer, type Sealer } from './sealer.js';
 import { settle } from './settings.js';
 import type { Connection, Db } from './tables.js';

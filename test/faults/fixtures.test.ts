@@ -3,7 +3,7 @@ import Database from 'better-sqlite3';
 import { TOTP } from 'otpauth';
 import pg from 'pg';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
-import { FORMAT } from '../../src/store/migrations.js';
+import { FORMAT } from '../../src/store/migrations/index.js';
 import { startApp } from '../support/app.js';
 import { freshDatabase } from '../support/database.js';
 import { browser } from '../support/people.js';

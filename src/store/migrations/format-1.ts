@@ -1,7 +1,5 @@
 import { sql } from 'kysely';
-import { KeygaitError } from '../errors.js';
-import { readSetting, writeSetting } from './settings.js';
-import type { Connection, Engine } from './tables.js';
+import type { Db, Engine } from '../tables.js';
 
 const OWNER = '"accountId" text not null references keygait_accounts (id) on delete cascade';
 
@@ -26,83 +24,64 @@ function changeTriggers(engine: Engine): string[] {
   });
 }
 
-/** Entry `n` takes a database from format `n` to format `n + 1`. A released entry never changes. */
-const MIGRATIONS: ((engine: Engine) => string[])[] = [
-  (engine) => {
-    const bytes = engine === 'sqlite' ? 'blob' : 'bytea';
-    const serial = engine === 'sqlite' ? 'integer primary key' : 'bigserial primary key';
-    return [
-      `create table keygait_accounts (
+function statements(engine: Engine): string[] {
+  const bytes = engine === 'sqlite' ? 'blob' : 'bytea';
+  const serial = engine === 'sqlite' ? 'integer primary key' : 'bigserial primary key';
+  return [
+    `create table keygait_accounts (
         id text primary key, username text not null, "usernameKey" text not null unique,
         email text, "emailVerified" smallint not null, "newEmail" text, "passwordHash" text,
         roles text not null, source text not null, epoch integer not null, disabled smallint not null,
         enrolled smallint not null, "consentedAt" bigint, tries integer not null, threshold double precision,
         "createdAt" bigint not null, "lastAttemptAt" bigint not null)`,
-      'create index keygait_accounts_email on keygait_accounts (lower(email))',
-      'create index keygait_accounts_progress on keygait_accounts (disabled, enrolled, "consentedAt")',
-      `create table keygait_secrets (
+    'create index keygait_accounts_email on keygait_accounts (lower(email))',
+    'create index keygait_accounts_progress on keygait_accounts (disabled, enrolled, "consentedAt")',
+    `create table keygait_secrets (
         ${OWNER}, name text not null, "updatedAt" bigint not null, sealed ${bytes} not null,
         primary key ("accountId", name))`,
-      'create index keygait_secrets_name on keygait_secrets (name, "updatedAt", "accountId")',
-      'create index keygait_secrets_sample on keygait_secrets (name, "accountId")',
-      `create table keygait_pending (
+    'create index keygait_secrets_name on keygait_secrets (name, "updatedAt", "accountId")',
+    'create index keygait_secrets_sample on keygait_secrets (name, "accountId")',
+    `create table keygait_pending (
         id text primary key, ${OWNER}, epoch integer not null, "expiresAt" bigint not null, sealed ${bytes} not null)`,
-      `create table keygait_tokens (
+    `create table keygait_tokens (
         hash text primary key, kind text not null,
         "accountId" text references keygait_accounts (id) on delete cascade,
         epoch integer, data text not null, "expiresAt" bigint not null)`,
-      `create table keygait_logins (
+    `create table keygait_logins (
         id text primary key, ${OWNER}, epoch integer not null, at bigint not null, "seenAt" bigint not null)`,
-      'create index keygait_logins_at on keygait_logins (at)',
-      'create table keygait_sessions (hash text primary key, data text not null, "loginId" text, "expiresAt" bigint not null)',
-      'create table keygait_throttles (hash text primary key, count integer not null, "expiresAt" bigint not null)',
-      `create table keygait_attempts (
+    'create index keygait_logins_at on keygait_logins (at)',
+    'create table keygait_sessions (hash text primary key, data text not null, "loginId" text, "expiresAt" bigint not null)',
+    'create table keygait_throttles (hash text primary key, count integer not null, "expiresAt" bigint not null)',
+    `create table keygait_attempts (
         ${OWNER}, at bigint not null, outcome text not null, monitor smallint not null, device text not null,
         text text, sampled smallint not null, tries integer not null, score double precision,
         matched smallint not null, label text, address text not null, agent text not null,
         cluster smallint not null default 0, primary key ("accountId", at))`,
-      'create index keygait_attempts_at on keygait_attempts (at)',
-      `create index keygait_attempts_rejected on keygait_attempts (at, "accountId", outcome, tries, matched, label)
+    'create index keygait_attempts_at on keygait_attempts (at)',
+    `create index keygait_attempts_rejected on keygait_attempts (at, "accountId", outcome, tries, matched, label)
         where outcome in ('code', 'enrolled') and tries > 0 and matched = 0`,
-      `create index keygait_attempts_suspect on keygait_attempts (at, "accountId", outcome, tries, label)
+    `create index keygait_attempts_suspect on keygait_attempts (at, "accountId", outcome, tries, label)
         where outcome = 'open' or label = 'impostor'`,
-      `create table keygait_changes (
+    `create table keygait_changes (
         id ${serial}, sign smallint not null, day integer not null, cluster smallint not null, outcome text not null,
         monitor smallint not null, device text not null, text text, sampled smallint not null, tries integer not null,
         score double precision, matched smallint not null, label text)`,
-      ...changeTriggers(engine),
-      'create table keygait_tallies (day integer primary key, tallies text not null)',
-      `create table keygait_audit (
+    ...changeTriggers(engine),
+    'create table keygait_tallies (day integer primary key, tallies text not null)',
+    `create table keygait_audit (
         id ${serial}, at bigint not null, admin text not null, action text not null,
         "accountId" text references keygait_accounts (id) on delete set null, details text not null)`,
-      'create table keygait_refusals (day integer, reason text, count integer not null, primary key (day, reason))',
-      ...['pending', 'tokens', 'logins', 'audit'].map(
-        (table) => `create index keygait_${table}_account on keygait_${table} ("accountId")`,
-      ),
-      ...['pending', 'tokens', 'sessions', 'throttles'].map(
-        (table) => `create index keygait_${table}_expiry on keygait_${table} ("expiresAt")`,
-      ),
-    ];
-  },
-];
+    'create table keygait_refusals (day integer, reason text, count integer not null, primary key (day, reason))',
+    ...['pending', 'tokens', 'logins', 'audit'].map(
+      (table) => `create index keygait_${table}_account on keygait_${table} ("accountId")`,
+    ),
+    ...['pending', 'tokens', 'sessions', 'throttles'].map(
+      (table) => `create index keygait_${table}_expiry on keygait_${table} ("expiresAt")`,
+    ),
+  ];
+}
 
-export const FORMAT: number = MIGRATIONS.length;
-
-/** Brings the database to this release's format, all or nothing. Instances that start together take turns. */
-export function migrate({ db, engine }: Connection): Promise<void> {
-  return db.transaction().execute(async (tx) => {
-    if (engine === 'postgres') await sql`select pg_advisory_xact_lock(hashtext('keygait_migrate'))`.execute(tx);
-    await sql`create table if not exists keygait_settings (name text primary key, value text not null)`.execute(tx);
-    const found = Number((await readSetting(tx, 'format')) ?? 0);
-    if (found === FORMAT) return;
-    if (!(found < FORMAT)) {
-      throw new KeygaitError(
-        'newer_database',
-        `The database has format ${found}, and this release reads up to ${FORMAT}. Upgrade keygait.`,
-      );
-    }
-    for (const statement of MIGRATIONS.slice(found).flatMap((step) => step(engine)))
-      await sql.raw(statement).execute(tx);
-    await writeSetting(tx, 'format', String(FORMAT));
-  });
+/** Creates the tables of release 0.1. */
+export async function toFormat1(tx: Db, engine: Engine): Promise<void> {
+  for (const statement of statements(engine)) await sql.raw(statement).execute(tx);
 }
