@@ -4,7 +4,7 @@ import { checkMeterOptions, type MeterOptions } from './options.js';
 
 export type { CheckOptions, Meter } from './meter.js';
 export { checkMeterOptions, type MeterOptions, type Policy, type Preset } from './options.js';
-export { REASONS, type Reason, type ReasonCode } from './reasons.js';
+export { makeReason, REASONS, type Reason, type ReasonCode } from './reasons.js';
 export type { Level, Modules, Verdict } from './verdict.js';
 
 /**

@@ -24,8 +24,10 @@ import {
 } from './verdict.js';
 
 export interface CheckOptions {
-  /** What a guesser knows about the user, such as their name and address. Missing entries are passed over. */
+  /** What a guesser knows about the user, such as their name and email. Missing entries are passed over. */
   context?: readonly (string | null | undefined)[] | undefined;
+  /** What a guesser knows about the site, such as its name, on top of the meter's own `siteWords`. */
+  siteWords?: readonly (string | null | undefined)[] | undefined;
 }
 
 export interface Meter {
@@ -74,11 +76,11 @@ function countCodePoints(text: string): number {
   return count;
 }
 
-function readContext(context: unknown): string[] {
+function readKnownWords(name: keyof CheckOptions, context: unknown): string[] {
   if (context === undefined || context === null) return [];
   const details = Array.isArray(context) ? context.filter((detail) => (detail ?? '') !== '') : undefined;
   if (details && details.length <= MAX_CONTEXT && details.every((detail) => typeof detail === 'string')) return details;
-  throw new KeygaitError('invalid_request', `The context must be a list of at most ${MAX_CONTEXT} strings.`);
+  throw new KeygaitError('invalid_request', `The ${name} must be a list of at most ${MAX_CONTEXT} strings.`);
 }
 
 /** Runs the chains and the ranked list. A guesser with several layers shares the guesses among them. */
@@ -165,14 +167,15 @@ export function createMeter(model: Model, options: MeterOptions = {}, { module, 
   }
 
   function refuseUnread(): Verdict {
-    const reasons = [makeReason('too_long', `Use at most ${policy.maxLength} characters.`)];
+    const reasons = [makeReason('too_long', policy)];
     const modules = { blocklist: 0, bruteForce: 0, adaptive: 0, hierarchical: 0 };
     return { acceptable: false, score: 0, level: nameLevel(0), guessesLog10: 0, reasons, modules };
   }
 
   function check(typed: string, checkOptions?: CheckOptions): Verdict {
     if (typeof typed !== 'string') throw new KeygaitError('invalid_request', 'The password must be a string.');
-    const details = readContext(checkOptions?.context);
+    const details = readKnownWords('context', checkOptions?.context);
+    const moreSiteWords = readKnownWords('siteWords', checkOptions?.siteWords);
     if (typed.length > MAX_UNITS_A_CHARACTER * policy.maxLength) return refuseUnread();
     const password = isPlain(typed) ? typed : typed.normalize('NFC');
     const length = countCodePoints(password);
@@ -180,19 +183,18 @@ export function createMeter(model: Model, options: MeterOptions = {}, { module, 
 
     const simplified = simplify(password);
     const folded = simplified.toLowerCase();
-    const ownWords = details.length > 0 ? [collectDetails(KIND.personal, details), ...siteWords] : siteWords;
+    const ownWords = [...siteWords];
+    if (moreSiteWords.length > 0) ownWords.unshift(collectDetails(KIND.site, moreSiteWords));
+    if (details.length > 0) ownWords.unshift(collectDetails(KIND.personal, details));
     const assessment = assess({ password, length, folded, capitals: priceCapitals(simplified, folded), ownWords });
     const guessesLog10 = round(Math.min(assessment.guessesLog10, MAX_GUESSES_LOG10));
 
     const reasons: Reason[] = [];
-    if (length < policy.minLength) {
-      const advice = `Use at least ${policy.minLength} characters. A few unrelated words are easy to remember.`;
-      reasons.push(makeReason('too_short', advice));
-    }
-    if (holdsBannedWord(folded, banned)) reasons.push(makeReason('banned_word'));
+    if (length < policy.minLength) reasons.push(makeReason('too_short', policy));
+    if (holdsBannedWord(folded, banned)) reasons.push(makeReason('banned_word', policy));
     if (assessment.ruledOut || guessesLog10 < policy.minGuessesLog10) {
-      for (const code of assessment.explain().slice(0, MAX_REASONS)) reasons.push(makeReason(code));
-      if (reasons.length === 0) reasons.push(makeReason('predictable'));
+      for (const code of assessment.explain().slice(0, MAX_REASONS)) reasons.push(makeReason(code, policy));
+      if (reasons.length === 0) reasons.push(makeReason('predictable', policy));
     }
     const acceptable = reasons.length === 0;
     const score = round(acceptable ? assessment.score : assessment.refusedScore);

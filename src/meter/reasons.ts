@@ -1,13 +1,17 @@
 import { KIND, type Kind } from './model/model.js';
 import type { Split } from './modules/split.js';
+import type { Policy } from './options.js';
 
-/** Every reason for a refusal. Codes are stable, so an app can translate by them; the wording is not. */
+/**
+ * Every reason for a refusal. Codes are stable, so an app can translate by them; the wording is not.
+ * A `{placeholder}` names a field of the meter's policy.
+ */
 export const REASONS = {
   too_short: {
     message: 'This password is too short.',
-    advice: 'Make it longer. A few unrelated words are easy to remember.',
+    advice: 'Use at least {minLength} characters. A few unrelated words are easy to remember.',
   },
-  too_long: { message: 'This password is too long.', advice: 'Make it shorter.' },
+  too_long: { message: 'This password is too long.', advice: 'Use at most {maxLength} characters.' },
   banned_word: {
     message: 'It contains a word that this site does not allow.',
     advice: 'Leave that word out, in any spelling.',
@@ -16,13 +20,17 @@ export const REASONS = {
     message: 'This is a commonly used password, or very close to one.',
     advice: 'Start again with something new. Guessers try small changes too.',
   },
+  breached: {
+    message: 'This password has appeared in a data breach.',
+    advice: 'Choose one that you have never used anywhere. Guessers try leaked passwords first.',
+  },
   personal_details: {
     message: 'It is built on your own details.',
-    advice: 'Leave out your name and address. A guesser knows them.',
+    advice: 'Leave out your name, username and email. A guesser knows them.',
   },
   site_word: {
-    message: "It is built on this site's own words.",
-    advice: 'Leave out the name of the site and what it offers.',
+    message: "It is built on this site's name or on words that it shows.",
+    advice: 'Leave out the name of the site and any text on its pages. Anyone can read those.',
   },
   common_parts: {
     message: 'It is built on commonly used passwords.',
@@ -67,8 +75,15 @@ export interface Reason {
   readonly advice: string;
 }
 
-export function makeReason(code: ReasonCode, advice: string = REASONS[code].advice): Reason {
-  return { code, message: REASONS[code].message, advice };
+/**
+ * A reason in English, with its placeholders filled in from the policy.
+ *
+ * @example
+ * const reason = makeReason('breached', meter.policy);
+ */
+export function makeReason(code: ReasonCode, policy: Policy): Reason {
+  const { message, advice } = REASONS[code];
+  return { code, message, advice: advice.replace(/\{(\w+)\}/g, (_, field: keyof Policy) => String(policy[field])) };
 }
 
 const CODES: readonly (readonly [Kind, ReasonCode])[] = [

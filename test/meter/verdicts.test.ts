@@ -54,6 +54,14 @@ describe('a weak password is refused with the reason that fits', () => {
     expect(site.check('qu1llh4v3n2026').reasons[0].code).toBe('site_word');
     expect(site.check('quillhaven-7hGx2PzL9wKd').acceptable).toBe(true);
   });
+
+  test("with a reason that tells the site's words from the user's details", () => {
+    const known = { context: ['tobias.krellner'], siteWords: ['Quillhaven', null, 'amber lanterns drift north'] };
+    const firstCode = (password) => meter.check(password, known).reasons[0].code;
+    expect(firstCode('Quillhaven2026')).toBe('site_word');
+    expect(firstCode('amber lanterns drift north')).toBe('site_word');
+    expect(firstCode('TobiasKrellner1984')).toBe('personal_details');
+  });
 });
 
 describe('a strong password is accepted', () => {
