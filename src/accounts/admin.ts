@@ -1,5 +1,5 @@
 import { KeygaitError } from '../errors.js';
-import { thresholdOf } from '../rhythm/index.js';
+import { strictnessValue } from '../rhythm/index.js';
 import { findAccount } from '../store/accounts.js';
 import { labelAttempt } from '../store/attempts.js';
 import { writeAudit } from '../store/audit.js';
@@ -38,7 +38,7 @@ async function requireAccount({ core }: Admin, id: string): Promise<void> {
 /** The threshold for accounts that have none of their own. */
 export async function siteThreshold({ settings }: Core, db: Db): Promise<number> {
   const set = await readSetting(db, 'threshold');
-  return set === undefined ? thresholdOf(settings.rhythm.strictness) : Number(set);
+  return set === undefined ? strictnessValue(settings.rhythm.strictness) : Number(set);
 }
 
 /** What a threshold would let in. */

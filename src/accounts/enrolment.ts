@@ -28,6 +28,7 @@ import type { Work } from './work.js';
 const UNUSABLE = {
   no_sample: 'That was pasted or filled in, so it has no rhythm. Type it by hand, or use the phrase instead.',
   too_few_timings: 'Too little of that entry could be timed. Type it again in one go.',
+  not_typed: 'That was not typed by hand, so it has no rhythm. Type it yourself, or use another way to sign in.',
   duplicate: 'That entry has the same timings as an earlier one. Type it again.',
   other_device: 'Make all the entries on the same kind of keyboard, in the same way.',
   untimed_device: 'Rhythm is not used on touch screens here. Use an authenticator app instead.',

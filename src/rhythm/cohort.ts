@@ -5,15 +5,15 @@ import { MISSING, toLog } from './timings.js';
 import type { CohortSummary, Timings } from './types.js';
 
 /** Fewer entries say too little about how others type the text. */
-export const LEAST_COHORT = 10;
-export const MOST_COHORT = 200;
+export const MIN_COHORT = 10;
+export const MAX_COHORT = 200;
 export const COHORT_INPUTS = 10;
 
 /** Sums up other people's entries by quantiles, which a minority of fakes barely moves. Genes start neutral. */
 export function summariseCohort(cohort: readonly Timings[]): CohortSummary {
   const columns = cohort[0]!.map((_, j) => {
     const known = cohort.map((timings) => timings[j]!).filter((ms) => ms !== MISSING);
-    if (known.length < LEAST_COHORT / 2) return { centre: 0, spread: 0 };
+    if (known.length < MIN_COHORT / 2) return { centre: 0, spread: 0 };
     const sorted = Uint16Array.from(known).sort();
     const at = (share: number): number => toLog(sorted[Math.round(share * (sorted.length - 1))]!);
     // 60% of a normal distribution lies within 1.68 standard deviations.

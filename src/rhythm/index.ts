@@ -12,16 +12,21 @@ import { GENERATIONS } from './genetic.js';
 import { type EnrolOptions, enrolWith, forgetWith, learnWith, type Method, refreshWith } from './lifecycle.js';
 import { shippedModel } from './model.js';
 import { prepare } from './prepared.js';
+import { fitProfile, TYPICAL_SPREAD } from './profile.js';
 import { seeded } from './random.js';
 import { isCopy } from './replay.js';
+import { thresholdOf } from './strictness.js';
 import { checkLength, deviceOf, HOLD, hasHalf, isUsable, lengthOf, listOf, sampleOf, timingsOf } from './timings.js';
-import type { Device, Sample, Strictness, Template, Try, Verdict } from './types.js';
+import { holdsRhythm } from './typed.js';
+import type { Browser, Device, Sample, Template, Try, Verdict, VerifyOptions } from './types.js';
 import { drawEntry, drawHabit } from './typists.js';
 import { modelImpostorsWith, verifyWith } from './verdict.js';
 
+export { MAX_COHORT, MIN_COHORT } from './cohort.js';
 export type { EnrolOptions } from './lifecycle.js';
-export { SCORE_RANGE, STRICTNESS, thresholdOf } from './strictness.js';
-export type { Device, Preset, Sample, Strictness, Template, Try, Verdict } from './types.js';
+export { SCORE_RANGE, STRICTNESS, strictnessValue, thresholdOf } from './strictness.js';
+export type { Browser, Device, Preset, Sample, Strictness, Template, Try, Verdict, VerifyOptions } from './types.js';
+export { MAX_TRIES } from './verdict.js';
 
 /** Whether touch screens hold the impostor and forgery rates, with holds and without. See docs/research/rhythm-accuracy.md. */
 export const TOUCH_BY_DEFAULT: boolean = true;
@@ -47,7 +52,11 @@ export async function enrol(samples: Sample[], options: EnrolOptions = {}): Prom
  * @example
  * template = await learn(template, tries, { tag: attemptId });
  */
-export async function learn(template: Template, samples: Sample[], options: { tag?: number } = {}): Promise<Template> {
+export async function learn(
+  template: Template,
+  samples: Sample[],
+  options: { tag?: number; text?: string } = {},
+): Promise<Template> {
   return learnWith(shippedMethod(), template, samples, options.tag);
 }
 
@@ -62,12 +71,25 @@ export async function forget(template: Template, tag: number): Promise<Template>
 }
 
 /**
+ * A template without the entries that were learned under `tag` or any higher one.
+ *
+ * @example
+ * template = await forgetSince(template, reportedAttemptId);
+ */
+export async function forgetSince(template: Template, tag: number): Promise<Template> {
+  return forgetWith(shippedMethod(), template, tag, Number.POSITIVE_INFINITY);
+}
+
+/**
  * Evolves a template again, against a new cohort. With fewer than 10 usable samples it keeps its old one.
  *
  * @example
  * template = await refresh(template, { cohort: otherUsersSamples });
  */
-export async function refresh(template: Template, options: { cohort: Sample[]; seed?: number }): Promise<Template> {
+export async function refresh(
+  template: Template,
+  options: { cohort: Sample[]; seed?: number; text?: string },
+): Promise<Template> {
   return refreshWith(shippedMethod(), template, options.cohort, options.seed);
 }
 
@@ -77,8 +99,8 @@ export async function refresh(template: Template, options: { cohort: Sample[]; s
  * @example
  * verifyTries([{ template: password, sample: first }, { template: phrase, sample: second }]).accepted;
  */
-export function verifyTries(tries: Try[], options: { strictness?: Strictness } = {}): Verdict {
-  return verifyWith(shippedModel(), tries, options.strictness);
+export function verifyTries(tries: Try[], options: VerifyOptions = {}): Verdict {
+  return verifyWith(shippedModel(), tries, options);
 }
 
 /**
@@ -87,11 +109,51 @@ export function verifyTries(tries: Try[], options: { strictness?: Strictness } =
  * @example
  * const { score, accepted } = verify(template, [first, second], { strictness: 'strict' });
  */
-export function verify(template: Template, samples: Sample[], options: { strictness?: Strictness } = {}): Verdict {
+export function verify(
+  template: Template,
+  samples: Sample[],
+  options: VerifyOptions & { text?: string } = {},
+): Verdict {
   return verifyTries(
-    listOf(samples).map((sample) => ({ template, sample })),
+    listOf(samples).map((sample) => ({ template, sample, text: options.text })),
     options,
   );
+}
+
+/**
+ * Whether a try that missed is near enough to the owner's rhythm to be learned, once they have given a strong proof.
+ *
+ * @example
+ * template = await learn(template, missed.filter((sample) => cameClose(template, sample, { text })), { text });
+ */
+export function cameClose(template: Template, sample: Sample, options: { text?: string } = {}): boolean {
+  return verify(template, [sample], { ...options, browser: 'known' }).score >= thresholdOf('balanced', 'known') - 1.5;
+}
+
+/**
+ * False for an entry that a program made, such as a password manager's Auto-Type, or that a timer too coarse to judge
+ * measured. Treat it as a password that was filled in.
+ *
+ * @example
+ * if (!isTyped(sample, { device })) askForAnotherFactor();
+ */
+export function isTyped(sample: Sample, options: { device?: Device } = {}): boolean {
+  return holdsRhythm(timingsOf(sample, lengthOf(sample)), deviceOf(options.device));
+}
+
+/**
+ * Whether enrolment entries are alike enough to make a template that keeps other people out.
+ *
+ * @example
+ * if (samples.length >= 4 && isSteady(samples, { text })) template = await enrol(samples, { text });
+ */
+export function isSteady(samples: Sample[], options: { device?: Device; text?: string } = {}): boolean {
+  const length = lengthOf(listOf(samples)[0]);
+  const { kinds } = fitProfile(
+    samples.map((sample) => timingsOf(sample, length)),
+    deviceOf(options.device),
+  );
+  return kinds.every(({ usualSpread }, kind) => usualSpread < 2 * TYPICAL_SPREAD[kind]!);
 }
 
 /**
@@ -104,11 +166,12 @@ export function entryProblem(
   sample: Sample,
   earlier: Sample[],
   options: { device?: Device } = {},
-): 'too_few_timings' | 'duplicate' | undefined {
+): 'too_few_timings' | 'not_typed' | 'duplicate' | undefined {
   const length = lengthOf(sample);
   const timings = timingsOf(sample, length);
   const lacksHolds = deviceOf(options.device) === 'keyboard' && !hasHalf(timings, HOLD);
   if (lacksHolds || !isUsable(timings)) return 'too_few_timings';
+  if (!isTyped(sample, options)) return 'not_typed';
   return listOf(earlier).some((other) => isCopy(timings, timingsOf(other, length), 0)) ? 'duplicate' : undefined;
 }
 
@@ -140,8 +203,11 @@ export function decodeTemplate(bytes: Uint8Array): Template {
  * @example
  * const far = modelImpostors(template, { count: 200, seed: 1 }).filter((score) => score >= thresholdOf()).length / 200;
  */
-export function modelImpostors(template: Template, options: { count: number; seed: number }): number[] {
-  return modelImpostorsWith(shippedModel(), template, options.count, options.seed);
+export function modelImpostors(
+  template: Template,
+  options: { count: number; seed: number; browser?: Browser; attacker?: 'person' | 'script' },
+): number[] {
+  return modelImpostorsWith(shippedModel(), template, options.count, options.seed, options.attacker);
 }
 
 /**

@@ -1,6 +1,6 @@
 import { KeygaitError } from '../errors.js';
 import { capacityFor, FITNESS_STEPS } from './codec.js';
-import { LEAST_COHORT, MOST_COHORT, summariseCohort } from './cohort.js';
+import { MAX_COHORT, MIN_COHORT, summariseCohort } from './cohort.js';
 import { type Breeding, evolveAgainstCohort, evolveAgainstCrowd } from './evolution.js';
 import type { CrowdModel } from './model.js';
 import { type Pace, startPace } from './pace.js';
@@ -22,6 +22,8 @@ export interface Method {
 
 export interface EnrolOptions {
   device?: Device;
+  /** What was typed, one character for each key. It is never stored. */
+  text?: string;
   /** Other people's samples of the same text. */
   cohort?: Sample[];
   seed?: number;
@@ -70,8 +72,8 @@ async function evolved(method: Method, template: Template, pace: Pace): Promise<
 /** The cohort has genes of its own, and no say in the others. */
 async function withCohort(method: Method, template: Template, samples: Sample[], pace: Pace): Promise<Template> {
   const usable = await usableTimings(samples, template.length, pace);
-  if (usable.length < LEAST_COHORT) return template;
-  const cohort = usable.slice(-MOST_COHORT);
+  if (usable.length < MIN_COHORT) return template;
+  const cohort = usable.slice(-MAX_COHORT);
   const summary = summariseCohort(cohort);
   if (method.generations === null) return { ...template, cohort: summary };
   await pace();
@@ -121,9 +123,14 @@ export async function learnWith(
   return grown.unevolved < EVOLVE_AT_SHARE * entries.length ? grown : evolved(method, grown, pace);
 }
 
-export async function forgetWith(method: Method, template: Template, tag: number): Promise<Template> {
+export async function forgetWith(
+  method: Method,
+  template: Template,
+  tag: number,
+  lastTag: number = tag,
+): Promise<Template> {
   checkTag(tag);
-  const entries = template.entries.filter((entry) => entry.tag !== tag);
+  const entries = template.entries.filter((entry) => entry.tag < tag || entry.tag > lastTag);
   if (entries.length === template.entries.length || !entries.length) return template;
   return evolved(method, { ...template, entries }, startPace());
 }

@@ -10,7 +10,10 @@ export type Device = 'keyboard' | 'touch';
 
 export type Preset = 'relaxed' | 'balanced' | 'strict';
 
-/** A preset's name, or a threshold on the score. */
+/** A browser is known once the owner has enrolled or given a strong proof in it. Every other one is new. */
+export type Browser = 'known' | 'new';
+
+/** A preset's name, or a number that is added to both thresholds. 0 is `balanced`. */
 export type Strictness = Preset | number;
 
 /** A sample in whole milliseconds, key by key (hold, gap, hold, ...), with -1 where a timing is missing. */
@@ -55,6 +58,14 @@ export interface Template {
 export interface Try {
   template: Template;
   sample: Sample;
+  /** What was typed, one character for each key. */
+  text?: string;
+}
+
+export interface VerifyOptions {
+  strictness?: Strictness;
+  /** `'new'`, the strict verdict, by default. */
+  browser?: Browser;
 }
 
 export interface Verdict {

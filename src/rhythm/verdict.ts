@@ -1,14 +1,14 @@
 import { type CrowdModel, sourceOf } from './model.js';
 import { prepare, repeatsAny } from './prepared.js';
-import { type Random, seeded } from './random.js';
+import { normal, type Random, seeded } from './random.js';
 import { type Genome, type Scorer, scoreTry } from './scorer.js';
 import { clamp } from './statistics.js';
 import { SCORE_RANGE, thresholdOf } from './strictness.js';
 import { isUsable, listOf, timingsOf } from './timings.js';
-import type { Device, Strictness, Template, Timings, Try, Verdict } from './types.js';
-import { drawEntry, drawStranger } from './typists.js';
+import type { Device, Template, Timings, Try, Verdict, VerifyOptions } from './types.js';
+import { averageHabit, drawEntry, drawStranger, timingsAt } from './typists.js';
 
-export const TRIES = 3;
+export const MAX_TRIES = 3;
 /** Keeps modelled impostors apart from those that any template was evolved on, whose seeds are below it. */
 const IMPOSTOR_SEEDS = 2 ** 32;
 
@@ -55,8 +55,8 @@ function pooledScore(model: CrowdModel, tries: readonly Try[]): number {
   return poolOf(sum, count);
 }
 
-export function verifyWith(model: CrowdModel, tries: readonly Try[], strictness?: Strictness): Verdict {
-  const threshold = thresholdOf(strictness);
+export function verifyWith(model: CrowdModel, tries: readonly Try[], options: VerifyOptions = {}): Verdict {
+  const threshold = thresholdOf(options.strictness, options.browser);
   const score = pooledScore(model, tries);
   return { score, accepted: score > SCORE_RANGE.min && score >= threshold };
 }
@@ -79,13 +79,24 @@ export function scoreModelledImpostor(scorer: Scorer, genome: Genome, random: Ra
   return bestPooled(
     scorer,
     genome,
-    Array.from({ length: TRIES }, () => drawEntry(population, habit, random)),
+    Array.from({ length: MAX_TRIES }, () => drawEntry(population, habit, random)),
   );
 }
 
-export function modelImpostorsWith(model: CrowdModel, template: Template, count: number, seed: number): number[] {
+export function modelImpostorsWith(
+  model: CrowdModel,
+  template: Template,
+  count: number,
+  seed: number,
+  attacker: 'person' | 'script' = 'person',
+): number[] {
   const { scorer } = prepare(model, template);
   const random = seeded(IMPOSTOR_SEEDS + Math.abs(seed));
+  if (attacker === 'script') {
+    const average = averageHabit(model.populations[template.device], scorer.profile);
+    const forge = (): Timings => timingsAt(average, 0.15 * normal(random));
+    return Array.from({ length: count }, () => bestPooled(scorer, template, Array.from({ length: MAX_TRIES }, forge)));
+  }
   return Array.from({ length: count }, () =>
     scoreModelledImpostor(scorer, template, random, TESTED_AT[template.device]),
   );

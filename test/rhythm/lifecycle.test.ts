@@ -60,8 +60,8 @@ describe('learn', () => {
     const fresh = type();
     const learned = await learn(template, [samples[0], { ...fresh, gap: fresh.gap.map(() => null) }, fresh, fresh]);
     expect(learned.entries).toHaveLength(9);
-    expect(verify(template, [fresh]).accepted).toBe(true);
-    expect(verify(learned, [fresh]).accepted).toBe(false);
+    expect(verify(template, [fresh], { browser: 'known' }).accepted).toBe(true);
+    expect(verify(learned, [fresh], { browser: 'known' }).accepted).toBe(false);
   });
 
   test("one entry of an intruder's neither lets them back in nor shuts the owner out", async () => {

@@ -16,7 +16,7 @@ export const owners = (count, options) => Promise.all(times(count, (i) => owner(
 /** Whether any of three tries gets in. */
 export function signsIn(template, type) {
   const tries = times(3, type);
-  return tries.some((_, i) => verify(template, tries.slice(0, i + 1)).accepted);
+  return tries.some((_, i) => verify(template, tries.slice(0, i + 1), { browser: 'known' }).accepted);
 }
 
 /** Rows of simulated people who all type one text: `{ typist, sitting, sample }`. */

@@ -47,7 +47,9 @@ test.each([
     mapTimings({ hold: times(14, () => hold), gap: times(13, gap) }, (ms) => ms + jitter * random());
   const type = typing(60, gapAt);
   const template = await enrol(times(8, type));
-  expect(share(times(40, type), (sample) => verify(template, [sample]).accepted)).toBeGreaterThan(0.9);
+  expect(share(times(40, type), (sample) => verify(template, [sample], { browser: 'known' }).accepted)).toBeGreaterThan(
+    0.9,
+  );
   expect(
     signsIn(
       template,
@@ -139,9 +141,9 @@ test('strictness is a preset or a threshold, and anything else is refused', asyn
   const { template, type } = await owner(1);
   const tries = [type()];
   const { score } = verify(template, tries);
-  expect(verify(template, tries, { strictness: score }).accepted).toBe(true);
-  expect(verify(template, tries, { strictness: score + 0.01 }).accepted).toBe(false);
-  expect(thresholdOf()).toBe(STRICTNESS.balanced);
+  expect(verify(template, tries, { strictness: score - thresholdOf() - 0.01 }).accepted).toBe(true);
+  expect(verify(template, tries, { strictness: score - thresholdOf() + 0.01 }).accepted).toBe(false);
+  expect(thresholdOf('strict', 'known') - thresholdOf('balanced', 'known')).toBe(STRICTNESS.strict);
   expect(STRICTNESS.relaxed < STRICTNESS.balanced && STRICTNESS.balanced < STRICTNESS.strict).toBe(true);
   for (const strictness of ['loose', 'constructor', Number.NaN, null]) {
     expect(() => verify(template, tries, { strictness })).toThrow(expect.objectContaining({ code: 'invalid_option' }));
@@ -169,6 +171,6 @@ test('modelled impostors follow their seed, and a few of them get in', async () 
   expect(scores).toHaveLength(2000);
   expect(scoresOf(1)).toEqual(scores);
   expect(scoresOf(2)).not.toEqual(scores);
-  expect(share(scores, (score) => score >= thresholdOf())).toBeGreaterThan(0);
+  expect(share(scores, (score) => score >= thresholdOf('balanced', 'known'))).toBeGreaterThan(0);
   expect(share(scores, (score) => score >= thresholdOf())).toBeLessThan(0.08);
 });

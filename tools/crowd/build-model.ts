@@ -1,5 +1,5 @@
 import { KeygaitError } from '../../src/errors.js';
-import { COHORT_INPUTS, LEAST_COHORT } from '../../src/rhythm/cohort.js';
+import { COHORT_INPUTS, MIN_COHORT } from '../../src/rhythm/cohort.js';
 import type { CrowdModel } from '../../src/rhythm/model.js';
 import { pick, seeded } from '../../src/rhythm/random.js';
 import type { DataSet } from '../../src/rhythm/recordings.js';
@@ -18,11 +18,11 @@ const SIMULATED_SHARE = 0.04;
 export function buildModel(sets: readonly DataSet[], episodes: number = EPISODES): CrowdModel {
   const keyboard = sets.filter(({ device }) => device === 'keyboard');
   const touch = sets.filter(({ device }) => device === 'touch');
-  const crowded = sets.filter(({ accounts }) => accounts.some(({ others }) => others.length > LEAST_COHORT));
+  const crowded = sets.filter(({ accounts }) => accounts.some(({ others }) => others.length > MIN_COHORT));
   if (!keyboard.length || !crowded.length) {
     throw new KeygaitError(
       'invalid_file',
-      `Training needs keyboard typing, and a text that over ${LEAST_COHORT} people typed.`,
+      `Training needs keyboard typing, and a text that over ${MIN_COHORT} people typed.`,
     );
   }
   const random = seeded(1);

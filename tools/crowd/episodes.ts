@@ -5,7 +5,7 @@ import { type DataSet, forgeAverages, type RecordedAccount } from '../../src/rhy
 import { mean } from '../../src/rhythm/statistics.js';
 import { fromLog, timingsOf, toLog } from '../../src/rhythm/timings.js';
 import type { Device, Sample, Timings } from '../../src/rhythm/types.js';
-import { TRIES } from '../../src/rhythm/verdict.js';
+import { MAX_TRIES } from '../../src/rhythm/verdict.js';
 
 /** Beside their next entries, owners also try entries from up to this far ahead, as after a long absence. */
 const FAR_AHEAD = 150;
@@ -64,7 +64,7 @@ function drawText(length: number, device: Device, random: Random): (sample: Samp
 
 /** The entries that a template would hold at some moment, and the position of the owner's next entry. */
 function drawHistory({ own, sittings }: RecordedAccount, random: Random): { kept: Sample[]; next: number } {
-  const last = own.length - TRIES;
+  const last = own.length - MAX_TRIES;
   if (last < 16) {
     const next = Math.min(last, 5 + below(3, random));
     return { kept: own.slice(0, next), next };
@@ -81,11 +81,11 @@ function drawHistory({ own, sittings }: RecordedAccount, random: Random): { kept
 
 /** A stranger's tries: as practised as the owner, new to the text, or anywhere between. */
 function drawTries(entries: Sample[], practice: number, random: Random): Sample[] {
-  const latest = Math.max(0, entries.length - TRIES);
+  const latest = Math.max(0, entries.length - MAX_TRIES);
   const way = random();
   const from =
     way < 0.3 && practice <= latest ? practice : below(way < 0.7 ? Math.min(5, latest + 1) : latest + 1, random);
-  return entries.slice(from, from + TRIES);
+  return entries.slice(from, from + MAX_TRIES);
 }
 
 /** Timings that no typist made: all alike, or scattered widely. */
@@ -95,7 +95,7 @@ function drawScript(like: Sample, random: Random): Sample[] {
     const level = usual * Math.exp(0.5 * normal(random));
     return values.map(() => level * Math.exp(scatter * normal(random)));
   };
-  return Array.from({ length: TRIES }, () => ({ hold: around(like.hold, 90), gap: around(like.gap, 190) }));
+  return Array.from({ length: MAX_TRIES }, () => ({ hold: around(like.hold, 90), gap: around(like.gap, 190) }));
 }
 
 function averagesOf(account: RecordedAccount): Sample[] {
@@ -139,8 +139,8 @@ export function drawPlainEpisode(set: DataSet, random: Random): Episode {
   const { kept, next } = drawHistory(account, random);
   const strangers = Array.from({ length: 4 }, (): Attempt => {
     const entries = pick(account.others, random);
-    const from = next + TRIES <= entries.length ? next : below(Math.max(1, entries.length - TRIES + 1), random);
-    return { tries: entries.slice(from, from + TRIES).map(read), by: 'stranger', weight: 1 };
+    const from = next + MAX_TRIES <= entries.length ? next : below(Math.max(1, entries.length - MAX_TRIES + 1), random);
+    return { tries: entries.slice(from, from + MAX_TRIES).map(read), by: 'stranger', weight: 1 };
   });
   const forgery: Attempt = { tries: averagesOf(account).map(read), by: 'script', weight: 1 };
   const entries = kept.slice(-capacityFor(forgery.tries[0]!.length)).map(read);
@@ -159,13 +159,13 @@ export function drawEpisode(set: DataSet, random: Random): Episode {
     weight: WEIGHTS[by],
   });
 
-  const later = next + below(Math.min(own.length - TRIES - next + 1, random() < 0.4 ? 12 : FAR_AHEAD), random);
+  const later = next + below(Math.min(own.length - MAX_TRIES - next + 1, random() < 0.4 ? 12 : FAR_AHEAD), random);
   const strangers = Array.from({ length: 3 }, () => pick(others, random));
   // A stranger who once got in has left entries in the template, and must stay a stranger.
   const intruded =
-    random() < INTRUDED_SHARE ? drawTries(strangers[0]!, next, random).slice(0, 1 + below(TRIES, random)) : [];
+    random() < INTRUDED_SHARE ? drawTries(strangers[0]!, next, random).slice(0, 1 + below(MAX_TRIES, random)) : [];
   const attempts = [
-    ...[next, later].map((from) => attempt(own.slice(from, from + TRIES), 'owner')),
+    ...[next, later].map((from) => attempt(own.slice(from, from + MAX_TRIES), 'owner')),
     ...strangers
       .map((entries) => drawTries(entries, next, random).filter((sample) => !intruded.includes(sample)))
       .filter((tries) => tries.length > 0)
@@ -195,7 +195,7 @@ export function simulateSteadySet(random: Random): DataSet {
       typist: 'script',
       own,
       sittings: own.map(() => '1'),
-      others: Array.from({ length: 6 }, () => typist(TRIES)),
+      others: Array.from({ length: 6 }, () => typist(MAX_TRIES)),
     };
   });
   return { name: 'simulated', device: 'keyboard', accounts };

@@ -2,7 +2,7 @@ import { below, normal, type Random } from '../../src/rhythm/random.js';
 import { clamp } from '../../src/rhythm/statistics.js';
 import { fromLog, MAX_TIMINGS, MISSING, toLog } from '../../src/rhythm/timings.js';
 import type { Timings } from '../../src/rhythm/types.js';
-import { TRIES } from '../../src/rhythm/verdict.js';
+import { MAX_TRIES } from '../../src/rhythm/verdict.js';
 
 const TRICKS = 12;
 /** A trick repeats along the text after this many timings, so that it fits any length. */
@@ -23,7 +23,7 @@ function play(trick: Trick, forgery: Timings[]): Timings[] {
 function vary(trick: Trick, random: Random): Trick {
   const varied = trick.map((changes) => [...changes]);
   for (let edits = 1 + (trick[0]!.length >> 3); edits > 0; edits--) {
-    const changes = varied[below(TRIES, random)]!;
+    const changes = varied[below(MAX_TRIES, random)]!;
     const at = below(changes.length, random);
     const step = (random() < 0.6 ? 0.2 : 1.5) * normal(random);
     changes[at] = random() < 0.15 ? 0 : clamp(changes[at]! + step, -LARGEST_CHANGE, LARGEST_CHANGE);
@@ -38,7 +38,7 @@ function vary(trick: Trick, random: Random): Trick {
 export function createSparring(random: Random): Sparring {
   const tricks = Array.from(
     { length: TRICKS },
-    (_, i): Trick => Array.from({ length: TRIES }, () => Array(PERIODS[i % PERIODS.length]).fill(0)),
+    (_, i): Trick => Array.from({ length: MAX_TRIES }, () => Array(PERIODS[i % PERIODS.length]).fill(0)),
   );
   return (forgery, rate) => {
     const at = below(TRICKS, random);

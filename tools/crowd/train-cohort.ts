@@ -1,4 +1,4 @@
-import { COHORT_INPUTS, LEAST_COHORT, summariseCohort } from '../../src/rhythm/cohort.js';
+import { COHORT_INPUTS, MIN_COHORT, summariseCohort } from '../../src/rhythm/cohort.js';
 import type { CrowdModel } from '../../src/rhythm/model.js';
 import { normal, pick, type Random } from '../../src/rhythm/random.js';
 import { createScorer, readCohortInputs, readDoubt, readMatch } from '../../src/rhythm/scorer.js';
@@ -29,7 +29,7 @@ function study(model: CrowdModel, episode: Episode, slopes: Float64Array, random
   const cohort = episode.drawCohort();
   const scorer = createScorer(model, episode.entries, episode.device);
   const { used, columns } = scorer.profile;
-  if (cohort.length < LEAST_COHORT || !used) return;
+  if (cohort.length < MIN_COHORT || !used) return;
   const summary = summariseCohort(random() < FAKE_SHARE ? fakeCohort(cohort, random) : cohort);
   for (const attempt of episode.attempts) {
     const tries = attempt.tries.map((timings, i) => ({

@@ -1,7 +1,7 @@
 import type { Risk } from '../../accounts/admin.js';
 import type { Core } from '../../accounts/core.js';
 import { KeygaitError } from '../../errors.js';
-import { SCORE_RANGE, STRICTNESS, thresholdOf } from '../../rhythm/index.js';
+import { SCORE_RANGE, STRICTNESS, strictnessValue } from '../../rhythm/index.js';
 import { type Curves, curvesOf } from './curves.js';
 import { farAt } from './false-accepts.js';
 import { gatherEvidence, type Rates, ratesOf } from './rates.js';
@@ -23,7 +23,7 @@ export async function readWhatIf(core: Core, period: number | undefined): Promis
   const evidence = await gatherEvidence(core, period, true);
   return {
     ...ratesOf(evidence),
-    configured: thresholdOf(core.settings.rhythm.strictness),
+    configured: strictnessValue(core.settings.rhythm.strictness),
     presets: STRICTNESS,
     range: SCORE_RANGE,
     riskyFar: RISKY_FAR,

@@ -1,8 +1,8 @@
-import { LEAST_COHORT } from '../../rhythm/cohort.js';
+import { MIN_COHORT } from '../../rhythm/cohort.js';
 import type { Matcher } from '../../rhythm/matcher.js';
 import { type DataSet, forgeAverages, type RecordedAccount } from '../../rhythm/recordings.js';
 import type { Sample } from '../../rhythm/types.js';
-import { TRIES } from '../../rhythm/verdict.js';
+import { MAX_TRIES } from '../../rhythm/verdict.js';
 import type { Scores } from './rates.js';
 
 const PASSWORD_ENTRIES = 8;
@@ -64,16 +64,16 @@ export async function liveAccount<T>(
 ): Promise<T> {
   const { own, others } = accounts[index]!;
   let template: T = await matcher.enrol(own.slice(0, PASSWORD_ENTRIES), { device, seed: SEED });
-  for (let at = PASSWORD_ENTRIES; at + TRIES <= own.length; at += TRIES) {
-    const impostor = others[(index + Math.floor(at / TRIES)) % others.length]!;
+  for (let at = PASSWORD_ENTRIES; at + MAX_TRIES <= own.length; at += MAX_TRIES) {
+    const impostor = others[(index + Math.floor(at / MAX_TRIES)) % others.length]!;
     // The impostor has had as much practice as the owner, where the recording is long enough.
-    const from = at % Math.max(1, impostor.length - TRIES + 1);
+    const from = at % Math.max(1, impostor.length - MAX_TRIES + 1);
     await visit({
       template,
       at,
-      tries: own.slice(at, at + TRIES),
+      tries: own.slice(at, at + MAX_TRIES),
       impostor,
-      attack: impostor.slice(from, from + TRIES),
+      attack: impostor.slice(from, from + MAX_TRIES),
     });
     template = await matcher.learn(template, [own[at]!]);
   }
@@ -82,8 +82,8 @@ export async function liveAccount<T>(
 
 const signIns: Protocol = {
   title: 'Sign-ins: enrol on 8 entries, then up to 3 tries each time, learning from the first',
-  needs: `${PASSWORD_ENTRIES + TRIES} entries`,
-  fits: ({ own }) => own.length >= PASSWORD_ENTRIES + TRIES,
+  needs: `${PASSWORD_ENTRIES + MAX_TRIES} entries`,
+  fits: ({ own }) => own.length >= PASSWORD_ENTRIES + MAX_TRIES,
   async run(matcher, set, index) {
     const { sittings, others } = set.accounts[index]!;
     const forgery = forgeAverages(others);
@@ -93,7 +93,7 @@ const signIns: Protocol = {
       found.owners.push(score);
       found.firstTries.push(matcher.score(template, tries.slice(0, 1)));
       found.impostors.push(bestScore(matcher, template, attack));
-      if (sittings[at] !== sittings[at - TRIES]) found.newDays.push(score);
+      if (sittings[at] !== sittings[at - MAX_TRIES]) found.newDays.push(score);
       if (at === PASSWORD_ENTRIES) found.forgeries.push(bestScore(matcher, template, forgery));
     });
     found.forgeries.push(bestScore(matcher, last, forgery));
@@ -103,8 +103,8 @@ const signIns: Protocol = {
 
 const phrase: Protocol = {
   title: 'Shared phrase: enrol on 5 entries with a cohort, then one try each',
-  needs: `${PHRASE_ENTRIES + 1} entries, and ${LEAST_COHORT} other typists of the text`,
-  fits: ({ own, others }) => own.length > PHRASE_ENTRIES && others.length >= LEAST_COHORT,
+  needs: `${PHRASE_ENTRIES + 1} entries, and ${MIN_COHORT} other typists of the text`,
+  fits: ({ own, others }) => own.length > PHRASE_ENTRIES && others.length >= MIN_COHORT,
   async run(matcher, { accounts, device }, index) {
     const { own } = accounts[index]!;
     const { cohort, attacks } = splitOthers(accounts[index]!, index);

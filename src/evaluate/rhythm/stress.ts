@@ -8,7 +8,7 @@ import { mean } from '../../rhythm/statistics.js';
 import { STRICTNESS } from '../../rhythm/strictness.js';
 import { MISSING, sampleOf, timingsOf, toLog } from '../../rhythm/timings.js';
 import type { Sample, Template } from '../../rhythm/types.js';
-import { modelImpostorsWith, TRIES } from '../../rhythm/verdict.js';
+import { MAX_TRIES, modelImpostorsWith } from '../../rhythm/verdict.js';
 import { bestScore, liveAccount, type Moment, PROTOCOLS, splitOthers } from './protocols.js';
 import { tuneForgery } from './tuned-forgery.js';
 
@@ -95,7 +95,7 @@ async function tryIntrusion(
   { template, tries, impostor, attack }: Moment<Template>,
 ): Promise<void> {
   const after = impostor.indexOf(attack.at(-1)!) + 1;
-  const comeback = impostor.slice(after, after + TRIES);
+  const comeback = impostor.slice(after, after + MAX_TRIES);
   if (!comeback.length) return;
   for (const [what, learned] of Object.entries({ '1 entry': attack.slice(0, 1), '3 entries': attack })) {
     const tainted = await learnWith(method, template, learned, INTRUDER_TAG);

@@ -5,7 +5,7 @@ import { readOverview } from '../../admin/rates/overview.js';
 import { readRates } from '../../admin/rates/rates.js';
 import { rateRows, SHEETS } from '../../admin/rates/sheets.js';
 import { readWhatIf, vetThreshold } from '../../admin/rates/what-if.js';
-import { thresholdOf } from '../../rhythm/index.js';
+import { strictnessValue } from '../../rhythm/index.js';
 import { type Audited, readAudit } from '../../store/audit.js';
 import { pageAddress } from '../answers.js';
 import { flag, optional } from '../fields.js';
@@ -85,7 +85,7 @@ export const figureRoutes: Route[] = [
     input: z.object({ threshold, confirm: flag, code: ownCode }),
     async handle(call) {
       const { core, input } = call;
-      const wanted = input.threshold ?? thresholdOf(core.settings.rhythm.strictness);
+      const wanted = input.threshold ?? strictnessValue(core.settings.rhythm.strictness);
       const risk = await vetThreshold(core, wanted, input.confirm === true);
       const body = { ...(await setSiteThreshold(adminOf(call), input.threshold, risk, input.code)), far: risk.far };
       if (body.recoveryCodes) return showOnce(call, body);
