@@ -1,17 +1,17 @@
 // Fills a database with a large simulated site, for bench/console.ts.
 import { randomUUID } from 'node:crypto';
 import { sql } from 'kysely';
-import { groupName } from '../src/accounts/cohort.js';
-import { pack } from '../src/accounts/packing.js';
-import { templateName, toBytes } from '../src/accounts/templates.js';
+import { groupName } from '../src/factors/rhythm/cohort.js';
+import { pack } from '../src/factors/rhythm/packing.js';
+import { templateName, toBytes } from '../src/factors/rhythm/templates.js';
 import { enrol, simulateTypist, thresholdOf } from '../src/rhythm/index.js';
 import { normal, seeded } from '../src/rhythm/random.js';
 import { blankAccount } from '../src/store/accounts.js';
 import { DAY_MS } from '../src/store/attempts.js';
+import { clusterOf, foldChanges } from '../src/store/daily-stats.js';
 import type { Store } from '../src/store/index.js';
-import { placeOf } from '../src/store/secrets.js';
+import { associatedDataOf } from '../src/store/secrets.js';
 import type { Account, Db, Secret } from '../src/store/tables.js';
-import { clusterOf, foldChanges } from '../src/store/tallies.js';
 
 const DAYS = 90;
 const KINDS = 4999;
@@ -70,7 +70,7 @@ export async function fillSite({ db, sealer, engine }: Store, size: number): Pro
     accountId,
     name,
     updatedAt: now,
-    sealed: sealer.seal(placeOf(accountId, name), plain),
+    sealed: sealer.seal(associatedDataOf(accountId, name), plain),
   });
   const secretsOf = ({ id }: Account, n: number): Secret[] => {
     const own = [secret(id, templateName('password', 'keyboard'), passwords[n % 10]!)];

@@ -4,7 +4,7 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { parseArgs } from 'node:util';
-import { countAccounts } from '../src/store/census.js';
+import { countAccounts } from '../src/store/admin-queries.js';
 import { openStore } from '../src/store/index.js';
 import { fillSite } from './console-data.js';
 import {

@@ -4,18 +4,18 @@ import { once } from 'node:events';
 import type { AddressInfo } from 'node:net';
 import argon2 from 'argon2';
 import express from 'express';
-import { readGroup } from '../src/accounts/cohort.js';
-import type { Core } from '../src/accounts/core.js';
-import { MAX_TIMING_MS } from '../src/accounts/packing.js';
-import type { Text } from '../src/accounts/steps.js';
-import { ENTRIES_TO_ENROL, readTemplate } from '../src/accounts/templates.js';
-import { MAX_TRIES } from '../src/accounts/tries.js';
-import { NOBODY, withAccount } from '../src/accounts/work.js';
+import type { Services } from '../src/accounts/services.js';
+import { NO_VISITOR, withAccount } from '../src/accounts/transaction.js';
 import type { Range } from '../src/admin/rates/figure.js';
 import { readOverview } from '../src/admin/rates/overview.js';
 import type { Rates } from '../src/admin/rates/rates.js';
 import { readFolder } from '../src/evaluate/rhythm/read-recordings.js';
-import { createSite } from '../src/http/site.js';
+import { readGroup } from '../src/factors/rhythm/cohort.js';
+import { MAX_TIMING_MS } from '../src/factors/rhythm/packing.js';
+import { ENTRIES_TO_ENROL, readTemplate } from '../src/factors/rhythm/templates.js';
+import { MAX_TRIES } from '../src/factors/rhythm/tries.js';
+import type { Text } from '../src/flow/steps.js';
+import { createHttpContext } from '../src/http/context.js';
 import { assemble } from '../src/keygait.js';
 import { resolveOptions } from '../src/options.js';
 import { type Device, type Preset, type Sample, STRICTNESS, verify } from '../src/rhythm/index.js';
@@ -48,7 +48,7 @@ interface Owner extends RecordedAccount {
 }
 
 interface Running {
-  core: Core;
+  services: Services;
   visit(): Client;
   stop(): Promise<void>;
 }
@@ -85,7 +85,7 @@ async function startSite({ accounts }: Recorded, strictness: Preset): Promise<Ru
   let now = Date.UTC(2025, 0, 1);
   const options = resolveOptions({ secret: 'a secret for the replay, and no more', database: ':memory:', hasher });
   const rhythm = { ...options.rhythm, strictness, touch: true, phrase: 'f'.repeat(lengthOf(accounts[0]!)) };
-  const site = createSite({ ...options, rhythm, now: () => now });
+  const site = createHttpContext({ ...options, rhythm, now: () => now });
   const auth = assemble(site);
   const app = express().use(auth);
   app.get('/admin', (req, res) => auth.secondFactor.admit(req, res, { id: 'admin' }));
@@ -99,22 +99,22 @@ async function startSite({ accounts }: Recorded, strictness: Preset): Promise<Ru
     now += 15 * 60_000;
     return client({ port: (server.address() as AddressInfo).port, stop });
   };
-  return { core: await site.started(), visit, stop };
+  return { services: await site.started(), visit, stop };
 }
 
 /** Accounts are put in with fixed ids, which pick the cohort, so that a run can be repeated. */
-async function addAccount({ store, settings }: Core, id: string, fields: object): Promise<void> {
+async function addAccount({ store, settings }: Services, id: string, fields: object): Promise<void> {
   const names = { id, username: id, usernameKey: id };
   await insertAccount(store.db, blankAccount({ ...names, source: 'import', createdAt: settings.now(), ...fields }));
 }
 
-async function enrolOwner({ core, visit }: Running, { text, device }: Recorded, owner: Owner): Promise<void> {
+async function enrolOwner({ services, visit }: Running, { text, device }: Recorded, owner: Owner): Promise<void> {
   const password = passwordOf(owner);
-  await addAccount(core, owner.id, { passwordHash: await hasher.hash(password) });
+  await addAccount(services, owner.id, { passwordHash: await hasher.hash(password) });
   const from = visit();
   expectOk(await from.call('/auth/login', { username: owner.id, password, device }));
   while (owner.next < owner.own.length && !owner.codes.length) {
-    const entry = { text: text === 'phrase' ? core.phrase : password, sample: owner.own[owner.next++], device };
+    const entry = { text: text === 'phrase' ? services.phrase : password, sample: owner.own[owner.next++], device };
     const reply = await from.call('/auth/enrol', { consent: true, ...entry });
     if (reply.status !== 422) owner.codes = (expectOk(reply).recoveryCodes as string[]) ?? [];
   }
@@ -122,18 +122,18 @@ async function enrolOwner({ core, visit }: Running, { text, device }: Recorded, 
 
 /** Gives the password, then entries until rhythm has decided. */
 async function signIn(
-  { core, visit }: Running,
+  { services, visit }: Running,
   { text, device }: Recorded,
   owner: Owner,
   entries: Sample[],
 ): Promise<{ from: Client; matched: boolean; tries: number }> {
   const [from, password] = [visit(), passwordOf(owner)];
   let tries = 0;
-  const spent = await withAccount(core, owner.id, NOBODY, async ({ account }) => account.tries >= MAX_TRIES);
+  const spent = await withAccount(services, owner.id, NO_VISITOR, async ({ account }) => account.tries >= MAX_TRIES);
   const sample = text === 'password' && !spent ? entries[tries++] : undefined;
   let step = expectOk(await from.call('/auth/login', { username: owner.id, password, sample, device }));
   while (step.next === 'retype' || step.next === 'phrase') {
-    const entry = { text: text === 'phrase' ? core.phrase : password, sample: entries[tries++], device };
+    const entry = { text: text === 'phrase' ? services.phrase : password, sample: entries[tries++], device };
     step = expectOk(await from.call('/auth/verify', entry));
   }
   return { from, matched: step.next === 'done', tries };
@@ -183,12 +183,12 @@ async function playSignIns(site: Running, recorded: Recorded, owners: Owner[]): 
  * Every impostor against each template as it is stored: through the routes, each accept would change the template.
  * The cohort is left out, since templates are evolved against its members and no thief would be one.
  */
-async function trueFar({ core }: Running, { text, device }: Recorded, owners: Owner[]): Promise<number> {
-  const cohort = await readGroup(core.store, core.store.db, 'cohort', device);
+async function trueFar({ services }: Running, { text, device }: Recorded, owners: Owner[]): Promise<number> {
+  const cohort = await readGroup(services.store, services.store.db, 'cohort', device);
   const known = new Set(cohort.map(({ accountId }) => owners.find(({ id }) => id === accountId)!.own));
   const rates: number[] = [];
   for (const owner of owners) {
-    const stored = await withAccount(core, owner.id, NOBODY, async (work) => readTemplate(work, text, device));
+    const stored = await withAccount(services, owner.id, NO_VISITOR, async (tx) => readTemplate(tx, text, device));
     const attacks = attacksOn({ ...owner, others: owner.others.filter((entries) => !known.has(entries)) });
     if (!stored || !attacks.length) continue;
     const passes = (entries: Sample[]): boolean =>
@@ -222,11 +222,11 @@ function print(set: string, figure: string, told: string, count: number, truth: 
 
 async function compare(recorded: Recorded): Promise<void> {
   const { site, owners, frr } = await replay(recorded, 'balanced');
-  await addAccount(site.core, 'admin', { source: 'app', roles: '["admin"]' });
+  await addAccount(site.services, 'admin', { source: 'app', roles: '["admin"]' });
   const admin = site.visit();
   expectOk(await admin.call('/admin'));
   const rates = expectOk(await admin.call('/auth/admin/rates')) as unknown as Rates;
-  const { curves } = await readOverview(site.core, undefined, true);
+  const { curves } = await readOverview(site.services, undefined, true);
   const far = await trueFar(site, recorded, owners);
   await site.stop();
 

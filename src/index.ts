@@ -1,15 +1,15 @@
-import type { User as KeygaitUser } from './accounts/steps.js';
-import { createSite } from './http/site.js';
+import type { User as KeygaitUser } from './flow/steps.js';
+import { createHttpContext } from './http/context.js';
 import { assemble, type Keygait } from './keygait.js';
 import { type KeygaitOptions, resolveOptions } from './options.js';
 
-export type { Limits, Mode, Registration } from './accounts/core.js';
-export type { AccountSummary, Accounts, Who } from './accounts/directory.js';
 export type { Events } from './accounts/events.js';
 export type { Hasher } from './accounts/hashing.js';
 export type { Mail, MailKind, SendMail } from './accounts/mail.js';
-export type { DoneStep, EnrolStep, Factor, LoginStep, Overview, Step, User, VerifyStep } from './accounts/steps.js';
+export type { Limits, Mode, Registration } from './accounts/services.js';
+export type { AccountSummary, Accounts, Who } from './admin/accounts-api.js';
 export { ERROR_STATUS, type ErrorCode, KeygaitError } from './errors.js';
+export type { DoneStep, EnrolStep, Factor, LoginStep, Overview, Step, User, VerifyStep } from './flow/steps.js';
 export { type PasswordPolicy, type PasswordPolicyOptions, passwordPolicy } from './http/password-policy.js';
 export type { SecondFactor, SecondFactorUser } from './http/second-factor.js';
 export type { Keygait, KeygaitOptions };
@@ -44,5 +44,5 @@ declare global {
  * app.get('/account', auth.required, (req, res) => res.json(req.user));
  */
 export function keygait(options?: KeygaitOptions): Keygait {
-  return assemble(createSite(resolveOptions(options)));
+  return assemble(createHttpContext(resolveOptions(options)));
 }

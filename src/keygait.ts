@@ -1,12 +1,12 @@
 import type { RequestHandler } from 'express';
-import { type Accounts, createAccounts } from './accounts/directory.js';
 import type { On } from './accounts/events.js';
+import { type Accounts, createAccounts } from './admin/accounts-api.js';
+import type { HttpContext } from './http/context.js';
 import { requireRole, requireSignIn } from './http/guards.js';
 import { lazy } from './http/lazy.js';
 import { createMiddleware } from './http/middleware.js';
 import type { SecondFactor } from './http/second-factor.js';
-import type { Site } from './http/site.js';
-import { createUpgrades } from './http/upgrades.js';
+import { createUpgrades } from './http/socket/upgrades.js';
 
 export interface Keygait extends RequestHandler {
   /** Settles when start-up has. Requests wait for it by themselves. */
@@ -24,8 +24,8 @@ export interface Keygait extends RequestHandler {
 }
 
 /** Loads the sign-in flow at first use, so that start-up does not wait for it. */
-function lazySecondFactor(site: Site): SecondFactor {
-  const load = lazy(async () => (await import('./http/second-factor.js')).createSecondFactor(site));
+function lazySecondFactor(http: HttpContext): SecondFactor {
+  const load = lazy(async () => (await import('./http/second-factor.js')).createSecondFactor(http));
   const start = async (...given: Parameters<SecondFactor>): Promise<void> => (await load())(...given);
   return Object.assign(start, {
     admit: async (...given: Parameters<SecondFactor['admit']>): Promise<void> => (await load()).admit(...given),
@@ -34,22 +34,22 @@ function lazySecondFactor(site: Site): SecondFactor {
   });
 }
 
-export function assemble(site: Site): Keygait {
-  const upgrades = createUpgrades(site);
-  const ready = site.started().then(() => {});
+export function assemble(http: HttpContext): Keygait {
+  const upgrades = createUpgrades(http);
+  const ready = http.started().then(() => {});
   // An app that never looks at `ready` still hears of the failure, and is not ended by it.
-  ready.catch((error) => site.emit('error', error));
+  ready.catch((error) => http.emit('error', error));
 
-  return Object.assign(createMiddleware(site, upgrades), {
+  return Object.assign(createMiddleware(http, upgrades), {
     ready,
-    required: requireSignIn(site),
-    requireRole: (role: string): RequestHandler => requireRole(site, role),
-    accounts: createAccounts(site.started),
-    secondFactor: lazySecondFactor(site),
-    on: site.on,
+    required: requireSignIn(http),
+    requireRole: (role: string): RequestHandler => requireRole(http, role),
+    accounts: createAccounts(http.started),
+    secondFactor: lazySecondFactor(http),
+    on: http.on,
     close(): Promise<void> {
       upgrades.close();
-      return site.close();
+      return http.close();
     },
   });
 }

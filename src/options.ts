@@ -2,12 +2,12 @@ import { availableParallelism } from 'node:os';
 import type { Request } from 'express';
 import type { CookieOptions, Store as SessionStore } from 'express-session';
 import * as z from 'zod';
-import type { Limits, Mode, Settings } from './accounts/core.js';
 import type { Hasher } from './accounts/hashing.js';
 import type { SendMail } from './accounts/mail.js';
-import type { User } from './accounts/steps.js';
+import type { Limits, Mode, Settings } from './accounts/services.js';
 import { KeygaitError } from './errors.js';
-import type { Messages, PassportInstance, SiteOptions } from './http/site.js';
+import type { User } from './flow/steps.js';
+import type { Messages, PassportInstance, ResolvedOptions } from './http/context.js';
 import { checkMeterOptions, type MeterOptions } from './meter/index.js';
 import { SCORE_RANGE, type Strictness, TOUCH_BY_DEFAULT } from './rhythm/index.js';
 
@@ -164,14 +164,14 @@ const schema = group({
   hasher: having<Hasher>(['hash', 'verify'], 'an object with hash and verify, such as @node-rs/argon2').optional(),
   sendMail: callback<SendMail>().optional(),
   passport: having<PassportInstance>(['initialize'], "the app's Passport instance").optional(),
-  loadUser: callback<SiteOptions['loadUser']>().optional(),
-  isAdmin: callback<SiteOptions['isAdmin']>().optional(),
+  loadUser: callback<ResolvedOptions['loadUser']>().optional(),
+  isAdmin: callback<ResolvedOptions['isAdmin']>().optional(),
   secondFactor: group({
     signInUrl: z
       .string()
       .regex(/^(\/(?!\/)|https?:\/\/)/, "give the app's sign-in page, such as '/login'")
       .optional(),
-    onSignIn: callback<SiteOptions['secondFactor']['onSignIn']>().optional(),
+    onSignIn: callback<ResolvedOptions['secondFactor']['onSignIn']>().optional(),
   }).prefault({}),
   pages: z
     .union(
@@ -180,7 +180,7 @@ const schema = group({
     )
     .default({}),
   messages: z
-    .union([messages, callback<SiteOptions['messages']>()], 'give an object of strings, or a function')
+    .union([messages, callback<ResolvedOptions['messages']>()], 'give an object of strings, or a function')
     .optional(),
   clock: callback<() => number>().optional(),
 }).refine(({ sendMail, origin }) => !sendMail || origin, {
@@ -190,7 +190,7 @@ const schema = group({
 });
 
 /** Checks the options once, and fills in the defaults. */
-export function resolveOptions(options: KeygaitOptions = {}): SiteOptions {
+export function resolveOptions(options: KeygaitOptions = {}): ResolvedOptions {
   const { KEYGAIT_SECRET, KEYGAIT_DATABASE, KEYGAIT_ORIGIN } = process.env;
   const result = schema.safeParse({
     ...options,

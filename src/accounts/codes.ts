@@ -1,12 +1,12 @@
 import { randomInt } from 'node:crypto';
 import { KeygaitError } from '../errors.js';
+import { stepOfCode } from '../factors/authenticator/index.js';
+import type { CodeKind } from '../flow/steps.js';
 import { digest } from '../store/tokens.js';
-import { stepOfCode } from './authenticator.js';
-import { HOUR_MS, MINUTE_MS } from './core.js';
 import { canMail } from './mail.js';
-import type { CodeKind } from './steps.js';
+import { HOUR_MS, MINUTE_MS } from './services.js';
 import { isFamiliar, tooManyRequests } from './throttles.js';
-import { readRecord, type Work, writeRecord } from './work.js';
+import { type AccountTransaction, readRecord, writeRecord } from './transaction.js';
 
 const RECOVERY_CODES = 10;
 const RENEW_AT = 2;
@@ -32,13 +32,14 @@ interface Codes {
   failures: Partial<Record<Lane, { count: number; lastAt: number }>>;
 }
 
-const readCodes = (work: Work): Codes => readRecord<Codes>(work, 'codes') ?? { recovery: [], failures: {} };
+const readCodes = (work: AccountTransaction): Codes =>
+  readRecord<Codes>(work, 'codes') ?? { recovery: [], failures: {} };
 
-export const changeCodes = (work: Work, changes: Partial<Codes>): Promise<void> =>
+export const changeCodes = (work: AccountTransaction, changes: Partial<Codes>): Promise<void> =>
   writeRecord(work, 'codes', { ...readCodes(work), ...changes });
 
-export const hasAuthenticator = (work: Work): boolean => readCodes(work).authenticator !== undefined;
-export const recoveryCodesLeft = (work: Work): number => readCodes(work).recovery.length;
+export const hasAuthenticator = (work: AccountTransaction): boolean => readCodes(work).authenticator !== undefined;
+export const recoveryCodesLeft = (work: AccountTransaction): number => readCodes(work).recovery.length;
 
 /** Forgives case, spacing and the letters that are mistaken for 0 and 1. */
 export function tidyCode(code: string): string {
@@ -50,30 +51,30 @@ export function tidyCode(code: string): string {
     .replace(/[il]/g, '1');
 }
 
-const hashOf = (work: Work, code: string): string => digest(`${work.account.id}\n${tidyCode(code)}`);
+const hashOf = (work: AccountTransaction, code: string): string => digest(`${work.account.id}\n${tidyCode(code)}`);
 
-export function codeKinds(work: Work): CodeKind[] {
+export function codeKinds(work: AccountTransaction): CodeKind[] {
   const { authenticator, recovery } = readCodes(work);
   const has: Record<CodeKind, unknown> = { authenticator, mail: canMail(work), recovery: recovery.length };
   return (Object.keys(has) as CodeKind[]).filter((kind) => has[kind]);
 }
 
 /** Replaces the set. The codes themselves are given once, here. */
-export async function issueRecoveryCodes(work: Work): Promise<string[]> {
+export async function issueRecoveryCodes(work: AccountTransaction): Promise<string[]> {
   const group = (): string => Array.from({ length: 4 }, () => ALPHABET[randomInt(ALPHABET.length)]).join('');
   const codes = Array.from({ length: RECOVERY_CODES }, () => Array.from({ length: 4 }, group).join('-'));
   await changeCodes(work, { recovery: codes.map((code) => hashOf(work, code)) });
   return codes;
 }
 
-export const isShortOfCodes = (work: Work): boolean => recoveryCodesLeft(work) <= RENEW_AT;
+export const isShortOfCodes = (work: AccountTransaction): boolean => recoveryCodesLeft(work) <= RENEW_AT;
 
-export async function renewRecoveryCodes(work: Work): Promise<string[] | undefined> {
+export async function renewRecoveryCodes(work: AccountTransaction): Promise<string[] | undefined> {
   return isShortOfCodes(work) ? issueRecoveryCodes(work) : undefined;
 }
 
 /** Replaces any earlier mailed code. */
-export async function issueMailedCode(work: Work): Promise<string> {
+export async function issueMailedCode(work: AccountTransaction): Promise<string> {
   const code = String(randomInt(10 ** MAILED_DIGITS)).padStart(MAILED_DIGITS, '0');
   const mailed = { hash: hashOf(work, code), epoch: work.account.epoch, expiresAt: work.now + MAILED_CODE_MS };
   await changeCodes(work, { mailed });
@@ -81,7 +82,7 @@ export async function issueMailedCode(work: Work): Promise<string> {
 }
 
 /** What using up `code` changes, or `undefined` if it is not a code of this account's. */
-function redeem(work: Work, code: string, allowMailed: boolean): Partial<Codes> | undefined {
+function redeem(work: AccountTransaction, code: string, allowMailed: boolean): Partial<Codes> | undefined {
   const { recovery, authenticator, mailed } = readCodes(work);
   const hash = hashOf(work, code);
   if (recovery.includes(hash)) return { recovery: recovery.filter((other) => other !== hash) };
@@ -100,7 +101,7 @@ function delayAfter(failures: number): number {
 }
 
 /** Uses up a code, or counts the failure and refuses. It must come before any other change of the work. */
-export async function spendCode(work: Work, code: string, { allowMailed = true } = {}): Promise<void> {
+export async function spendCode(work: AccountTransaction, code: string, { allowMailed = true } = {}): Promise<void> {
   const lane: Lane = (await isFamiliar(work)) ? 'familiar' : 'strange';
   const { failures } = readCodes(work);
   const { count, lastAt } = failures[lane] ?? { count: 0, lastAt: 0 };

@@ -1,6 +1,6 @@
+import type { Factor, User } from '../flow/steps.js';
 import type { Device } from '../rhythm/index.js';
 import type { Outcome } from '../store/tables.js';
-import type { Factor, User } from './steps.js';
 
 /** What `auth.on` reports, each after its change is stored. None holds a password, a timing or a score. */
 export interface Events {

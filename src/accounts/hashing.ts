@@ -1,8 +1,8 @@
 import pLimit from 'p-limit';
 import { KeygaitError } from '../errors.js';
 import { randomId } from '../store/tokens.js';
-import type { Limits } from './core.js';
 import { foreignVerifier } from './foreign-hashes.js';
+import type { Limits } from './services.js';
 
 /** `argon2` and `@node-rs/argon2` both fit. */
 export interface Hasher {

@@ -2,8 +2,8 @@ import { KeygaitError } from '../errors.js';
 import { DAY_MS } from '../store/attempts.js';
 import type { Account, Db, Token } from '../store/tables.js';
 import { digest, findToken, issueToken, spendToken } from '../store/tokens.js';
-import { type Core, MINUTE_MS } from './core.js';
-import type { Work } from './work.js';
+import { MINUTE_MS, type Services } from './services.js';
+import type { AccountTransaction } from './transaction.js';
 
 const LINKS = {
   invite: { path: '/register?invite=', lastsMs: 7 * DAY_MS },
@@ -20,7 +20,7 @@ export const invalidLink = (): KeygaitError =>
 
 /** A link for an account dies with the account's epoch; one that confirms an address names that address instead. */
 export async function issueLink(
-  core: Core,
+  services: Services,
   db: Db,
   kind: LinkKind,
   account: Account | undefined,
@@ -32,13 +32,13 @@ export async function issueLink(
     accountId: account?.id ?? null,
     epoch: account && kind !== 'confirm' ? account.epoch : null,
     data,
-    expiresAt: core.settings.now() + lastsMs,
+    expiresAt: services.settings.now() + lastsMs,
   });
-  return core.settings.linkTo(path + token);
+  return services.settings.linkTo(path + token);
 }
 
-export async function findLink(core: Core, kinds: LinkKind[], value: string): Promise<Token> {
-  const token = await findToken(core.store.reader, kinds, digest(value), core.settings.now());
+export async function findLink(services: Services, kinds: LinkKind[], value: string): Promise<Token> {
+  const token = await findToken(services.store.reader, kinds, digest(value), services.settings.now());
   if (!token) throw invalidLink();
   return token;
 }
@@ -46,6 +46,6 @@ export async function findLink(core: Core, kinds: LinkKind[], value: string): Pr
 export const isLive = (token: Token, account: Account): boolean =>
   token.accountId === account.id && (token.epoch ?? account.epoch) === account.epoch && !account.disabled;
 
-export async function spendLink(work: Work, token: Token): Promise<void> {
+export async function spendLink(work: AccountTransaction, token: Token): Promise<void> {
   if (!isLive(token, work.account) || !(await spendToken(work.db, token))) throw invalidLink();
 }

@@ -1,13 +1,13 @@
 import { KeygaitError } from '../errors.js';
+import type { User } from '../flow/steps.js';
 import { DAY_MS } from '../store/attempts.js';
 import { deleteLogin, findLogin, insertLogin, type LiveLogin, touchLogin } from '../store/logins.js';
 import { deletePending } from '../store/pending.js';
 import type { Token } from '../store/tables.js';
 import { digest, findToken, issueToken, moveToken, randomId } from '../store/tokens.js';
-import { type Advance, type Core, MINUTE_MS, type Visitor } from './core.js';
 import { userOf } from './names.js';
-import type { User } from './steps.js';
-import { type Work, withAccount } from './work.js';
+import { MINUTE_MS, type Services, type StepResult, type Visitor } from './services.js';
+import { type AccountTransaction, withAccount } from './transaction.js';
 
 export const REMEMBER_MS: number = 30 * DAY_MS;
 
@@ -24,7 +24,7 @@ export const notSignedIn = (): KeygaitError => new KeygaitError('not_signed_in',
 
 /** Who a login is, while it is neither revoked, idle nor too old. `read` is its row, if that has just been read. */
 export async function identify(
-  { store, settings }: Core,
+  { store, settings }: Services,
   loginId: string | undefined,
   read?: LiveLogin,
 ): Promise<Identity | undefined> {
@@ -40,53 +40,53 @@ export async function identify(
 
 /** Work on the visitor's own account, refused if their login ended while they waited for the lock. */
 export async function withLogin<T>(
-  core: Core,
+  services: Services,
   visitor: Visitor,
-  change: (work: Work, identity: Identity) => Promise<T>,
+  change: (work: AccountTransaction, identity: Identity) => Promise<T>,
 ): Promise<T> {
-  const identity = await identify(core, visitor.loginId);
+  const identity = await identify(services, visitor.loginId);
   if (!identity) throw notSignedIn();
-  const guarded = async (work: Work): Promise<T> => {
+  const guarded = async (work: AccountTransaction): Promise<T> => {
     if (work.account.epoch !== identity.epoch) throw notSignedIn();
     return change(work, identity);
   };
-  return withAccount(core, identity.user.id, visitor, guarded, notSignedIn);
+  return withAccount(services, identity.user.id, visitor, guarded, notSignedIn);
 }
 
-export async function startLogin({ db, account, visitor, now }: Work, at: number): Promise<void> {
+export async function startLogin({ db, account, visitor, now }: AccountTransaction, at: number): Promise<void> {
   if (visitor.loginId) await deleteLogin(db, visitor.loginId);
   visitor.loginId = randomId();
   await insertLogin(db, { id: visitor.loginId, accountId: account.id, epoch: account.epoch, at, seenAt: now });
 }
 
 /** Ends the visitor's login and whatever they had under way. */
-export async function leave({ db, visitor }: Pick<Work, 'db' | 'visitor'>): Promise<void> {
+export async function leave({ db, visitor }: Pick<AccountTransaction, 'db' | 'visitor'>): Promise<void> {
   if (visitor.loginId) await deleteLogin(db, visitor.loginId);
   if (visitor.pendingId) await deletePending(db, 'id', visitor.pendingId);
   visitor.loginId = undefined;
   visitor.pendingId = undefined;
 }
 
-export async function signOut(core: Core, before: Visitor): Promise<Advance> {
-  const identity = await identify(core, before.loginId);
+export async function signOut(services: Services, before: Visitor): Promise<StepResult> {
+  const identity = await identify(services, before.loginId);
   const visitor = { ...before };
-  await leave({ db: core.store.db, visitor });
-  if (identity) core.emit('signOut', { user: identity.user });
+  await leave({ db: services.store.db, visitor });
+  if (identity) services.emit('signOut', { user: identity.user });
   return { step: { next: 'login' }, visitor };
 }
 
-export async function rememberBrowser({ db, account, visitor, now }: Work): Promise<void> {
+export async function rememberBrowser({ db, account, visitor, now }: AccountTransaction): Promise<void> {
   const token = { accountId: account.id, epoch: account.epoch, data: visitor.agent, expiresAt: now + REMEMBER_MS };
   visitor.browserToken = await issueToken(db, { kind: 'browser', ...token });
 }
 
-export async function rememberedBrowser({ db, account, visitor, now }: Work): Promise<Token | undefined> {
+export async function rememberedBrowser({ db, account, visitor, now }: AccountTransaction): Promise<Token | undefined> {
   const token = visitor.browserToken ? await findToken(db, ['browser'], digest(visitor.browserToken), now) : undefined;
   return token?.accountId === account.id && token.epoch === account.epoch ? token : undefined;
 }
 
 /** Voids every login, unfinished step, remembered browser and link of the account's, but for the visitor's own. */
-export async function raiseEpoch(work: Work): Promise<void> {
+export async function raiseEpoch(work: AccountTransaction): Promise<void> {
   const { db, account, visitor } = work;
   const login = visitor.loginId ? await findLogin(db, visitor.loginId) : undefined;
   const browser = await rememberedBrowser(work);

@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { KeygaitError } from '../errors.js';
-import type { Core } from './core.js';
+import type { Services } from './services.js';
 import { count } from './throttles.js';
-import type { Work } from './work.js';
+import type { AccountTransaction } from './transaction.js';
 
 const NOT_YOU = 'If that was not you, sign in, change your password and check your recent sign-ins:\n{link}';
 
@@ -71,10 +71,11 @@ export function fill(message: string, values: Record<string, unknown>): string {
   );
 }
 
-export const canMail = ({ core, account }: Work): boolean => Boolean(core.settings.sendMail && account.emailVerified);
+export const canMail = ({ services, account }: AccountTransaction): boolean =>
+  Boolean(services.settings.sendMail && account.emailVerified);
 
 /** Never throws: a failure is reported to the operator, and the caller tells the user. */
-export async function send({ settings, emit }: Core, mail: Letter): Promise<'sent' | 'failed'> {
+export async function send({ settings, emit }: Services, mail: Letter): Promise<'sent' | 'failed'> {
   const finished = new AbortController();
   try {
     const [subject, text] = MAILS[mail.kind];
@@ -96,18 +97,18 @@ export async function send({ settings, emit }: Core, mail: Letter): Promise<'sen
 }
 
 /** For a request whose whole point is the mail. */
-export async function sendOrFail(core: Core, mail: Letter): Promise<void> {
-  if ((await send(core, mail)) === 'sent') return;
+export async function sendOrFail(services: Services, mail: Letter): Promise<void> {
+  if ((await send(services, mail)) === 'sent') return;
   throw new KeygaitError('mail_failed', 'The mail could not be sent. Nothing is lost: try again in a moment.');
 }
 
 /** Tells the owner, at the address verified now, once the work is stored. Each kind has its own allowance. */
-export function notify(work: Work, kind: MailKind): void {
+export function notify(work: AccountTransaction, kind: MailKind): void {
   if (!canMail(work)) return;
-  const { core } = work;
+  const { services } = work;
   const { id, username, email } = work.account;
   work.after(async () => {
-    if (await count(core, core.store.db, 'mailsPerAccount', `${kind}\n${id}`)) return;
-    await send(core, { kind, to: email!, username, link: core.settings.linkTo('/account') });
+    if (await count(services, services.store.db, 'mailsPerAccount', `${kind}\n${id}`)) return;
+    await send(services, { kind, to: email!, username, link: services.settings.linkTo('/account') });
   });
 }

@@ -1,6 +1,6 @@
 import { KeygaitError } from '../errors.js';
+import type { User } from '../flow/steps.js';
 import type { Account } from '../store/tables.js';
-import type { User } from './steps.js';
 
 export const MAX_NAME_LENGTH = 254;
 

@@ -4,10 +4,10 @@ import { countRefusal, hasSignedInFrom } from '../store/attempts.js';
 import { unsynced } from '../store/index.js';
 import type { Account, Db } from '../store/tables.js';
 import { lowerCount } from '../store/throttles.js';
-import type { Core, Visitor } from './core.js';
 import { userOf } from './names.js';
+import type { Services, Visitor } from './services.js';
 import { count, hasSeenBrowser, keyOf, type Throttle, tooManyRequests } from './throttles.js';
-import type { Work } from './work.js';
+import type { AccountTransaction } from './transaction.js';
 
 export const wrongPassword = (): KeygaitError =>
   new KeygaitError('invalid_credentials', 'That username or password is not right.');
@@ -18,7 +18,7 @@ export interface Details {
 }
 
 /** What a password must not be made of. The phrase is public. */
-export function contextOf({ settings, phrase }: Core, { username, email }: Details): string[] {
+export function contextOf({ settings, phrase }: Services, { username, email }: Details): string[] {
   return [username, email, settings.siteName, phrase].filter((word): word is string => Boolean(word));
 }
 
@@ -26,20 +26,20 @@ export function weakPassword({ reasons }: Pick<ReturnType<Meter['check']>, 'reas
   return new KeygaitError('weak_password', 'That password is too easy to guess.', { details: { reasons } });
 }
 
-export async function requireStrong(core: Core, password: string, details: Details): Promise<void> {
-  const verdict = core.meter.check(password, { context: contextOf(core, details) });
+export async function requireStrong(services: Services, password: string, details: Details): Promise<void> {
+  const verdict = services.meter.check(password, { context: contextOf(services, details) });
   if (verdict.acceptable) return;
   await countRefusal(
-    core.store.db,
+    services.store.db,
     verdict.reasons.map(({ code }) => code),
-    core.settings.now(),
+    services.settings.now(),
   );
   throw weakPassword(verdict);
 }
 
 /** Counts a guess before it is checked. Gives the keys that were raised, or how long to wait. */
 async function countGuess(
-  core: Core,
+  services: Services,
   tx: Db,
   nameKey: string,
   account: Account | undefined,
@@ -47,12 +47,12 @@ async function countGuess(
 ): Promise<string[] | number> {
   const keys: string[] = [];
   const raise = (throttle: Throttle, subject: string): Promise<number> => {
-    keys.push(keyOf(core, throttle, subject));
-    return count(core, tx, throttle, subject);
+    keys.push(keyOf(services, throttle, subject));
+    return count(services, tx, throttle, subject);
   };
 
   // The owner's own browsers have an allowance that no stranger can spend, even from the same address.
-  if (account && hasSeenBrowser(core, account.id, visitor)) {
+  if (account && hasSeenBrowser(services, account.id, visitor)) {
     if (!(await raise('failuresPerAccountAndAddress', `seen\n${nameKey}`))) return keys;
   }
   const waitMs =
@@ -67,24 +67,24 @@ async function countGuess(
 /** A password that was right. `confirm` must be the first thing done under the account's lock. */
 export interface Proof {
   account: Account;
-  confirm(work: Work): Promise<void>;
+  confirm(work: AccountTransaction): Promise<void>;
 }
 
 /** Checks a password under the throttles. An unknown name is counted, timed and answered as a wrong password is. */
 export function checkPassword(
-  core: Core,
+  services: Services,
   nameKey: string,
   account: Account | undefined,
   password: string,
   visitor: Visitor,
 ): Promise<Proof> {
-  return core.hashing.run(async (slot) => {
+  return services.hashing.run(async (slot) => {
     // Counted once a place is free: requests that only wait must not use up a shared address's allowance.
-    const keys = await unsynced(core.store, (tx) => countGuess(core, tx, nameKey, account, visitor));
+    const keys = await unsynced(services.store, (tx) => countGuess(services, tx, nameKey, account, visitor));
     if (typeof keys === 'number') throw tooManyRequests(keys);
 
     if (!(await slot.verify(account?.passwordHash, password)) || !account?.passwordHash) {
-      core.emit('signInFailed', {
+      services.emit('signInFailed', {
         ...(account && { user: userOf(account) }),
         at: 'password',
         address: visitor.address,
@@ -93,7 +93,7 @@ export function checkPassword(
     }
     const upgraded = (await slot.isOutdated(account.passwordHash)) ? await slot.hash(password) : undefined;
 
-    const confirm = async (work: Work): Promise<void> => {
+    const confirm = async (work: AccountTransaction): Promise<void> => {
       if (work.account.epoch !== account.epoch) throw wrongPassword();
       for (const key of keys) await lowerCount(work.db, key);
       if (upgraded) work.account.passwordHash = upgraded;

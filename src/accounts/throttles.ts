@@ -3,8 +3,8 @@ import { hasSignedInFrom } from '../store/attempts.js';
 import { unsynced } from '../store/index.js';
 import type { Db } from '../store/tables.js';
 import { raiseCount } from '../store/throttles.js';
-import { type Core, HOUR_MS, MINUTE_MS, type Visitor } from './core.js';
-import type { Work } from './work.js';
+import { HOUR_MS, MINUTE_MS, type Services, type Visitor } from './services.js';
+import type { AccountTransaction } from './transaction.js';
 
 const WINDOW_MS = {
   failuresPerAddress: 15 * MINUTE_MS,
@@ -19,7 +19,7 @@ const WINDOW_MS = {
 export type Throttle = keyof typeof WINDOW_MS;
 
 /** Keyed, since a name is often a password typed in the wrong box. */
-export const keyOf = ({ store }: Core, throttle: Throttle, subject: string): string =>
+export const keyOf = ({ store }: Services, throttle: Throttle, subject: string): string =>
   store.sealer.fingerprint(`${throttle}\n${subject}`);
 
 export function tooManyRequests(waitMs: number): KeygaitError {
@@ -29,24 +29,24 @@ export function tooManyRequests(waitMs: number): KeygaitError {
 }
 
 /** Counts one use, and gives the milliseconds to wait: 0 while within the limit. */
-export async function count(core: Core, db: Db, throttle: Throttle, subject: string): Promise<number> {
-  const { settings } = core;
+export async function count(services: Services, db: Db, throttle: Throttle, subject: string): Promise<number> {
+  const { settings } = services;
   const now = settings.now();
-  const raised = await raiseCount(db, keyOf(core, throttle, subject), WINDOW_MS[throttle], now);
+  const raised = await raiseCount(db, keyOf(services, throttle, subject), WINDOW_MS[throttle], now);
   return raised.count > settings.limits[throttle] ? raised.expiresAt - now : 0;
 }
 
 /** Counts before the work, so that parallel requests cannot slip under the limit. */
-export async function enforce(core: Core, throttle: Throttle, subject: string): Promise<void> {
-  const waitMs = await unsynced(core.store, (tx) => count(core, tx, throttle, subject));
+export async function enforce(services: Services, throttle: Throttle, subject: string): Promise<void> {
+  const waitMs = await unsynced(services.store, (tx) => count(services, tx, throttle, subject));
   if (waitMs) throw tooManyRequests(waitMs);
 }
 
-export function seenTokenFor({ store }: Core, accountId: string): string {
+export function seenTokenFor({ store }: Services, accountId: string): string {
   return store.sealer.seal(`seen\n${accountId}`, Buffer.alloc(0)).toString('base64url');
 }
 
-export function hasSeenBrowser({ store }: Core, accountId: string, { seenToken }: Visitor): boolean {
+export function hasSeenBrowser({ store }: Services, accountId: string, { seenToken }: Visitor): boolean {
   if (!seenToken) return false;
   try {
     store.sealer.open(`seen\n${accountId}`, Buffer.from(seenToken, 'base64url'));
@@ -57,6 +57,6 @@ export function hasSeenBrowser({ store }: Core, accountId: string, { seenToken }
 }
 
 /** Whether the account has been signed in to from this browser or this address. */
-export async function isFamiliar({ core, db, account, visitor }: Work): Promise<boolean> {
-  return hasSeenBrowser(core, account.id, visitor) || hasSignedInFrom(db, account.id, visitor.address);
+export async function isFamiliar({ services, db, account, visitor }: AccountTransaction): Promise<boolean> {
+  return hasSeenBrowser(services, account.id, visitor) || hasSignedInFrom(db, account.id, visitor.address);
 }

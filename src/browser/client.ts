@@ -1,4 +1,4 @@
-import type { Factor, Mailed, Overview, Step, User } from '../accounts/steps.js';
+import type { Factor, Mailed, Overview, Step, User } from '../flow/steps.js';
 import type { Device, Sample } from '../rhythm/index.js';
 import type { Strength } from './meter.js';
 import type { Entry } from './recorder.js';

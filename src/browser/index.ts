@@ -8,7 +8,7 @@ export type {
   Step,
   User,
   VerifyStep,
-} from '../accounts/steps.js';
+} from '../flow/steps.js';
 export type { Device, Sample } from '../rhythm/index.js';
 export { type Client, createClient } from './client.js';
 export { createEnrolment, type Enrolment, type EnrolmentOptions } from './enrolment.js';

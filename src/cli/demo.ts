@@ -30,13 +30,14 @@ function printMail({ to, subject, text }: Mail): void {
 }
 
 async function serveDemo({ port, data, sampleData }: DemoOptions): Promise<void> {
-  const [{ default: express }, { sendPage }, { createSite }, { assemble }, { resolveOptions }] = await Promise.all([
-    import('express'),
-    import('../http/pages.js'),
-    import('../http/site.js'),
-    import('../keygait.js'),
-    import('../options.js'),
-  ]);
+  const [{ default: express }, { sendPage }, { createHttpContext }, { assemble }, { resolveOptions }] =
+    await Promise.all([
+      import('express'),
+      import('../http/pages/render.js'),
+      import('../http/context.js'),
+      import('../keygait.js'),
+      import('../options.js'),
+    ]);
   const secret = keptSecret(data);
   const app = express();
   const server = createServer(app).listen(port, '127.0.0.1');
@@ -46,7 +47,7 @@ async function serveDemo({ port, data, sampleData }: DemoOptions): Promise<void>
   const origin = `http://localhost:${(server.address() as AddressInfo).port}`;
   const database = join(data, 'keygait.sqlite');
   const siteName = sampleData ? 'keygait demo, with simulated typists' : 'keygait demo';
-  const site = createSite(resolveOptions({ secret, database, origin, siteName, sendMail: printMail }));
+  const site = createHttpContext(resolveOptions({ secret, database, origin, siteName, sendMail: printMail }));
   const auth = assemble(site);
   app.use(auth);
   app.get('/', (req, res, next) => sendPage(site, req, res, 'demo').catch(next));

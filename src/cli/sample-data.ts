@@ -1,17 +1,17 @@
 import { hash } from 'node:crypto';
 import { sql } from 'kysely';
 import { issueRecoveryCodes } from '../accounts/codes.js';
-import type { Advance, Core, Visitor } from '../accounts/core.js';
-import { chooseFactor, continueEnrolment } from '../accounts/enrolment.js';
-import type { AppUser } from '../accounts/external.js';
 import { disown } from '../accounts/factors.js';
 import { createHashing } from '../accounts/hashing.js';
 import { appKey } from '../accounts/names.js';
 import { requireStrong } from '../accounts/passwords.js';
-import { admit, verifyCode, verifyEntry } from '../accounts/sign-in.js';
-import type { DoneStep, Text } from '../accounts/steps.js';
-import { advancing, NOBODY, withAccount } from '../accounts/work.js';
+import type { Services, StepResult, Visitor } from '../accounts/services.js';
+import { advancing, NO_VISITOR, withAccount } from '../accounts/transaction.js';
 import { KeygaitError } from '../errors.js';
+import type { AppUser } from '../flow/app-users.js';
+import { chooseFactor, continueEnrolment } from '../flow/enrolment.js';
+import { admit, verifyCode, verifyEntry } from '../flow/sign-in.js';
+import type { DoneStep, Text } from '../flow/steps.js';
 import { type Device, type Sample, simulateTypist } from '../rhythm/index.js';
 import { normal, type Random, seeded } from '../rhythm/random.js';
 import { blankAccount, deleteAccount, findAccount, insertAccount } from '../store/accounts.js';
@@ -45,7 +45,7 @@ interface Person {
 }
 
 interface World {
-  core: Core;
+  services: Services;
   random: Random;
 }
 
@@ -55,14 +55,14 @@ const throwaway = {
   verify: async (stored: string, text: string): Promise<boolean> => stored === hash('sha256', text),
 };
 
-const textOf = ({ core }: World, person: Person, text: Text): string =>
-  text === 'phrase' ? core.phrase : person.password;
+const textOf = ({ services }: World, person: Person, text: Text): string =>
+  text === 'phrase' ? services.phrase : person.password;
 
-function typistsFor({ core, random }: World, password: string, device: Device): Person['typists'] {
+function typistsFor({ services, random }: World, password: string, device: Device): Person['typists'] {
   const seed = Math.floor(random() * 2 ** 32);
   return {
     password: simulateTypist(password.length, { seed, device }),
-    phrase: simulateTypist([...core.phrase].length, { seed, device }),
+    phrase: simulateTypist([...services.phrase].length, { seed, device }),
   };
 }
 
@@ -79,27 +79,27 @@ function sitting({ random }: World, type: () => Sample, unsteadiness: number): (
 }
 
 /** A sign-in from the point where the password has passed. */
-async function arrive({ core }: World, person: Person, address: string, sample?: Sample): Promise<Advance> {
+async function arrive({ services }: World, person: Person, address: string, sample?: Sample): Promise<StepResult> {
   const passwordHash = await throwaway.hash(person.password);
   const visitor: Visitor = { address, agent: AGENT };
   return withAccount(
-    core,
+    services,
     person.id,
     visitor,
-    advancing((work) => admit(work, { mode: 'enforce', passwordHash, sample, device: person.device })),
+    advancing((tx) => admit(tx, { mode: 'enforce', passwordHash, sample, device: person.device })),
   );
 }
 
-async function enrolText(world: World, person: Person, text: Text, visitor: Visitor): Promise<Advance> {
+async function enrolText(world: World, person: Person, text: Text, visitor: Visitor): Promise<StepResult> {
   for (;;) {
     const entry = { consent: true, text: textOf(world, person, text), sample: person.typists[text]() };
-    const advance = await continueEnrolment(world.core, visitor, entry);
+    const advance = await continueEnrolment(world.services, visitor, entry);
     if (advance.step.next === 'done') return advance;
   }
 }
 
 async function join(world: World, number: number): Promise<Person> {
-  const { core, random } = world;
+  const { services, random } = world;
   const password = randomId().slice(0, 9 + Math.floor(8 * random()));
   const username = `simulated-${String(number).padStart(2, '0')}`;
   const device = number % 8 === 3 ? 'touch' : 'keyboard';
@@ -114,22 +114,27 @@ async function join(world: World, number: number): Promise<Person> {
   };
   const names = { id: person.id, username, usernameKey: appKey(person.id) };
   // An earlier run may have been stopped halfway.
-  await deleteAccount(core.store.db, person.id);
-  await insertAccount(core.store.db, blankAccount({ ...names, source: 'app', createdAt: core.settings.now() }));
+  await deleteAccount(services.store.db, person.id);
+  await insertAccount(services.store.db, blankAccount({ ...names, source: 'app', createdAt: services.settings.now() }));
   const { visitor } = await arrive(world, person, '192.0.2.1');
   const enrolled = await enrolText(world, person, 'password', visitor);
   person.codes = (enrolled.step as DoneStep).recoveryCodes!;
   if (number % 4 !== 1) {
-    await enrolText(world, person, 'phrase', (await chooseFactor(core, enrolled.visitor, 'phrase', device)).visitor);
+    await enrolText(
+      world,
+      person,
+      'phrase',
+      (await chooseFactor(services, enrolled.visitor, 'phrase', device)).visitor,
+    );
   }
   return person;
 }
 
 /** Types until rhythm has decided. */
-async function tryRhythm(world: World, person: Person, address: string, type: () => Sample): Promise<Advance> {
+async function tryRhythm(world: World, person: Person, address: string, type: () => Sample): Promise<StepResult> {
   let advance = await arrive(world, person, address, person.text === 'password' ? type() : undefined);
   while (advance.step.next === 'retype' || advance.step.next === 'phrase') {
-    advance = await verifyEntry(world.core, advance.visitor, {
+    advance = await verifyEntry(world.services, advance.visitor, {
       text: textOf(world, person, person.text),
       sample: type(),
     });
@@ -141,7 +146,7 @@ async function ownerSignsIn(world: World, person: Person): Promise<void> {
   const type = sitting(world, person.typists[person.text], person.unsteadiness);
   const { step, visitor } = await tryRhythm(world, person, '192.0.2.1', type);
   if (step.next !== 'code') return;
-  const done = await verifyCode(world.core, visitor, person.codes.pop()!, false);
+  const done = await verifyCode(world.services, visitor, person.codes.pop()!, false);
   person.codes = (done.step as DoneStep).recoveryCodes ?? person.codes;
 }
 
@@ -154,23 +159,23 @@ async function thiefSignsIn(world: World, person: Person): Promise<void> {
     typistsFor(world, person.password, person.device)[person.text],
   );
   if (step.next !== 'done' && world.random() < 0.6) return;
-  await withAccount(world.core, person.id, NOBODY, (work) => disown(work, work.account.lastAttemptAt));
+  await withAccount(world.services, person.id, NO_VISITOR, (tx) => disown(tx, tx.account.lastAttemptAt));
 }
 
-async function tryWeakPassword({ core, random }: World): Promise<void> {
+async function tryWeakPassword({ services, random }: World): Promise<void> {
   const password = WEAK_PASSWORDS[Math.floor(random() * WEAK_PASSWORDS.length)]!;
-  await requireStrong(core, password, {}).catch((error) => {
+  await requireStrong(services, password, {}).catch((error) => {
     if (!(error instanceof KeygaitError && error.code === 'weak_password')) throw error;
   });
 }
 
 /** Plays the last weeks through the real flow, on a clock of its own. */
-async function simulateWeeks(real: Core): Promise<void> {
+async function simulateWeeks(real: Services): Promise<void> {
   const end = real.settings.now();
   let now = end;
   const settings = { ...real.settings, now: (): number => Math.floor(now), sendMail: undefined };
-  const core = { ...real, settings, hashing: await createHashing(throwaway, settings.limits) };
-  const world = { core, random: seeded(1) };
+  const services = { ...real, settings, hashing: await createHashing(throwaway, settings.limits) };
+  const world = { services, random: seeded(1) };
   const { random } = world;
   const people: Person[] = [];
   for (let day = DAYS; day > 0; day--) {
@@ -197,21 +202,21 @@ export interface SampleAdmin {
 }
 
 /** Fills the demo, unless an earlier run has, and gives a way into the console. */
-export async function addSampleData(core: Core): Promise<SampleAdmin> {
-  if (!(await findAccount(core.store.db, 'id', ADMIN.id))) {
+export async function addSampleData(services: Services): Promise<SampleAdmin> {
+  if (!(await findAccount(services.store.db, 'id', ADMIN.id))) {
     console.log(
       `Simulating ${DAYS} days of sign-ins by ${PEOPLE} typists. None is a real person. This takes a moment.`,
     );
     // The demo is on SQLite, where waiting for the disk after each made-up sign-in would take most of the time.
-    await sql`pragma synchronous = off`.execute(core.store.db);
-    await simulateWeeks(core);
-    await sql`pragma synchronous = full`.execute(core.store.db);
-    const fields = { usernameKey: appKey(ADMIN.id), roles: '["admin"]', createdAt: core.settings.now() };
-    await insertAccount(core.store.db, blankAccount({ ...ADMIN, ...fields, source: 'app' }));
+    await sql`pragma synchronous = off`.execute(services.store.db);
+    await simulateWeeks(services);
+    await sql`pragma synchronous = full`.execute(services.store.db);
+    const fields = { usernameKey: appKey(ADMIN.id), roles: '["admin"]', createdAt: services.settings.now() };
+    await insertAccount(services.store.db, blankAccount({ ...ADMIN, ...fields, source: 'app' }));
   }
   return {
     admin: ADMIN,
     path: `/sample/${randomId()}`,
-    codes: await withAccount(core, ADMIN.id, NOBODY, issueRecoveryCodes),
+    codes: await withAccount(services, ADMIN.id, NO_VISITOR, issueRecoveryCodes),
   };
 }

@@ -2,9 +2,9 @@ import { Readable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import { Command, Option } from 'commander';
 import { stringify } from 'csv-stringify';
-import { type AccountSummary, type Accounts, createAccounts, type Who } from '../accounts/directory.js';
+import { type AccountSummary, type Accounts, createAccounts, type Who } from '../admin/accounts-api.js';
 import { KeygaitError } from '../errors.js';
-import { createSite } from '../http/site.js';
+import { createHttpContext } from '../http/context.js';
 import { resolveOptions } from '../options.js';
 import { databaseOption, explainingFailures, requireDatabase } from './database.js';
 import { command as importCommand } from './users-import.js';
@@ -33,7 +33,7 @@ function add(
     const options = subcommand.opts<UsersOptions>();
     const { database, basePath } = options;
     return explainingFailures(database, async () => {
-      const site = createSite(resolveOptions({ database, basePath }));
+      const site = createHttpContext(resolveOptions({ database, basePath }));
       await requireDatabase(database);
       const result = await act(createAccounts(site.started), options, ...subcommand.args).finally(site.close);
       if (result) console.log(result);

@@ -1,21 +1,25 @@
 import type { Application, ErrorRequestHandler, Request, RequestHandler, Response } from 'express';
-import { noteMount } from './addresses.js';
-import { asError } from './failures.js';
-import { recognise } from './identity.js';
+import type { HttpContext } from './context.js';
 import { lazy } from './lazy.js';
-import { createSessions } from './session.js';
-import type { Site } from './site.js';
-import type { Upgrades } from './upgrades.js';
+import { asError } from './pages/failures.js';
+import { identifyRequest } from './session/identity.js';
+import { createSessions } from './session/record.js';
+import type { Upgrades } from './socket/upgrades.js';
+import { noteMount } from './urls.js';
 
 /** Where the app parses bodies first, its parser's errors skip ordinary middleware and are logged, password and all. */
-function catchingEarlierErrors(middleware: RequestHandler, site: Site, onError: ErrorRequestHandler): RequestHandler {
+function catchingEarlierErrors(
+  middleware: RequestHandler,
+  http: HttpContext,
+  onError: ErrorRequestHandler,
+): RequestHandler {
   // `app.use` tells anything with `handle` and `set` where it was mounted, which lets one call add both handlers.
   const subApp = {
     handle: middleware,
     set: (): void => {},
     emit(this: { mountpath: string }, _event: 'mount', parent: Application): void {
       if (typeof this.mountpath === 'string' && /^[\w/.~-]*$/.test(this.mountpath))
-        site.mountPath = this.mountpath.replace(/\/$/, '');
+        http.mountPath = this.mountpath.replace(/\/$/, '');
       parent.use(this.mountpath, onError);
     },
   };
@@ -23,24 +27,24 @@ function catchingEarlierErrors(middleware: RequestHandler, site: Site, onError: 
 }
 
 /** Gives every request a session and its user, and answers those that are keygait's own. Other paths go on to the app. */
-export function createMiddleware(site: Site, upgrades: Upgrades): RequestHandler {
-  const { basePath } = site.options;
-  const addSession = createSessions(site);
+export function createMiddleware(http: HttpContext, upgrades: Upgrades): RequestHandler {
+  const { basePath } = http.options;
+  const addSession = createSessions(http);
 
   const pathOf = (req: Request): string =>
     req.url.includes(basePath) && req.path.startsWith(`${basePath}/`) ? req.path.slice(basePath.length) : '';
 
   async function enter(req: Request, res: Response): Promise<void> {
-    const core = await site.started();
-    await recognise(site, core, req, res, await addSession(req, res));
+    const services = await http.started();
+    await identifyRequest(http, services, req, res, await addSession(req, res));
   }
 
   // Loaded at first use: the routes and their libraries would be half of the app's wait at start-up.
-  const ownRoutes = lazy(async () => (await import('./own-routes.js')).createOwnRoutes(site, enter));
+  const ownRoutes = lazy(async () => (await import('./request/own-routes.js')).createOwnRoutes(http, enter));
 
   const middleware: RequestHandler = (req, res, next) => {
     noteMount(req);
-    site.mountPath = req.baseUrl;
+    http.mountPath = req.baseUrl;
     upgrades.listen(req);
     const deny = (error: unknown): void => next(asError(error));
     const path = pathOf(req);
@@ -50,7 +54,7 @@ export function createMiddleware(site: Site, upgrades: Upgrades): RequestHandler
       .catch(deny);
   };
 
-  return catchingEarlierErrors(middleware, site, (error, req, res, next) => {
+  return catchingEarlierErrors(middleware, http, (error, req, res, next) => {
     const path = pathOf(req);
     if (!path) return next(error);
     noteMount(req);

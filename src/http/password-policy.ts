@@ -4,10 +4,10 @@ import { weakPassword } from '../accounts/passwords.js';
 import { KeygaitError } from '../errors.js';
 import { checkMeterOptions, loadMeter, type Meter, type MeterOptions, type Verdict } from '../meter/index.js';
 import { packageFile } from '../package-file.js';
-import { parseInput, readBody } from './body.js';
-import { asError, errorBody } from './failures.js';
-import { password } from './fields.js';
-import type { Messages } from './site.js';
+import type { Messages } from './context.js';
+import { asError, errorBody } from './pages/failures.js';
+import { parseInput, readBody } from './request/body.js';
+import { password } from './routes/fields.js';
 import { describeVerdict } from './strength.js';
 
 export interface PasswordPolicyOptions extends MeterOptions {
@@ -52,7 +52,7 @@ export function passwordPolicy(options: PasswordPolicyOptions = {}): PasswordPol
   const meterOptions = checkMeterOptions(
     Object.fromEntries(Object.entries(options).filter(([name]) => !Object.hasOwn(ownOptions.shape, name))),
   );
-  const site = {
+  const http = {
     wording: (_req: unknown, key: string): string | undefined =>
       Object.hasOwn(messages, key) ? messages[key] : undefined,
   };
@@ -75,7 +75,7 @@ export function passwordPolicy(options: PasswordPolicyOptions = {}): PasswordPol
         .map((other) => body[other])
         .filter((value) => typeof value === 'string');
       return describeVerdict(
-        site,
+        http,
         req,
         (await meter()).check(body[name] as string, { context: context.map((text) => text.slice(0, 512)) }),
       );
@@ -88,7 +88,7 @@ export function passwordPolicy(options: PasswordPolicyOptions = {}): PasswordPol
       next(asError(error));
       return;
     }
-    const body = errorBody(site, req, error);
+    const body = errorBody(http, req, error);
     const lines = [body.message, ...(body.reasons ?? []).map(({ message, advice }) => `${message} ${advice}`)];
     res.status(error.status);
     if (req.accepts(['json', 'html']) === 'html') res.type('text').send(lines.join('\n'));

@@ -1,17 +1,17 @@
 import type { Request, Response } from 'express';
 import * as z from 'zod';
-import type { Advance } from '../accounts/core.js';
-import { type AppUser, admitUnchallenged, challenge, passwordChanged, userRemoved } from '../accounts/external.js';
+import type { StepResult } from '../accounts/services.js';
 import { KeygaitError } from '../errors.js';
-import { advanceTo, noteReturn } from './answers.js';
-import { parseInput } from './body.js';
-import { sendAnswer } from './dispatch.js';
-import { explain, sendFailure } from './failures.js';
-import { device, email, line, password, sample, sampleFits } from './fields.js';
-import { dropAppLogin } from './identity.js';
-import type { Call } from './route.js';
-import type { Site } from './site.js';
-import { visitorOf } from './visitor.js';
+import { type AppUser, admitUnchallenged, challenge, passwordChanged, userRemoved } from '../flow/app-users.js';
+import type { HttpContext } from './context.js';
+import { explain, sendFailure } from './pages/failures.js';
+import { parseInput } from './request/body.js';
+import { sendAnswer } from './request/dispatch.js';
+import { noteReturn, saveAndAnswer } from './routes/answers.js';
+import { device, email, line, password, sample, sampleFits } from './routes/fields.js';
+import type { Call } from './routes/route.js';
+import { dropAppLogin } from './session/identity.js';
+import { visitorOf } from './session/visitor.js';
 
 export interface SecondFactorUser extends Omit<AppUser, 'id'> {
   /** The app's own id for the user. */
@@ -52,23 +52,23 @@ function checked<T>(schema: z.ZodType<T>, value: unknown): T {
   throw new KeygaitError('invalid_option', "secondFactor needs the user's id, as a string or a whole number.");
 }
 
-export function createSecondFactor(site: Site): SecondFactor {
+export function createSecondFactor(http: HttpContext): SecondFactor {
   async function respond(
     req: Request,
     res: Response,
-    step: (call: Omit<Call, 'input'>) => Promise<Advance>,
+    step: (call: Omit<Call, 'input'>) => Promise<StepResult>,
   ): Promise<void> {
     try {
       if (!req.session)
         throw new KeygaitError('invalid_option', 'Call app.use(auth) before the route that calls auth.secondFactor.');
       res.set('Cache-Control', 'no-store');
       await dropAppLogin(req);
-      const call = { site, core: await site.started(), req, res, visitor: visitorOf(req) };
+      const call = { http, services: await http.started(), req, res, visitor: visitorOf(req) };
       const advance = await step(call);
       noteReturn(call, req.body?.returnTo ?? req.query.returnTo);
-      sendAnswer(site, req, res, await advanceTo(call, advance));
+      sendAnswer(http, req, res, await saveAndAnswer(call, advance));
     } catch (error) {
-      await sendFailure(site, req, res, explain(site, error)).catch(() => res.destroy());
+      await sendFailure(http, req, res, explain(http, error)).catch(() => res.destroy());
     }
   }
 
@@ -77,19 +77,19 @@ export function createSecondFactor(site: Site): SecondFactor {
     res: Response,
     user: SecondFactorUser & { password?: string | undefined },
   ): Promise<void> =>
-    respond(req, res, ({ core, visitor }) => {
+    respond(req, res, ({ services, visitor }) => {
       const known = checked(appUser, user);
       const timings = user.password === undefined ? undefined : req.body?.sample;
       const given = parseInput(entry, { password: user.password, sample: timings, device: req.body?.device });
-      return challenge(core, visitor, known, { text: given.password, sample: given.sample, device: given.device });
+      return challenge(services, visitor, known, { text: given.password, sample: given.sample, device: given.device });
     });
 
   return Object.assign(start, {
     admit: (req: Request, res: Response, user: SecondFactorUser): Promise<void> =>
-      respond(req, res, ({ core, visitor }) => admitUnchallenged(core, visitor, checked(appUser, user))),
+      respond(req, res, ({ services, visitor }) => admitUnchallenged(services, visitor, checked(appUser, user))),
     passwordChanged: async (userId: string | number): Promise<void> =>
-      passwordChanged(await site.started(), checked(id, userId)),
+      passwordChanged(await http.started(), checked(id, userId)),
     userRemoved: async (userId: string | number): Promise<void> =>
-      userRemoved(await site.started(), checked(id, userId)),
+      userRemoved(await http.started(), checked(id, userId)),
   });
 }

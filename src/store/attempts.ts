@@ -1,7 +1,7 @@
 import { sql } from 'kysely';
 import { compiled } from './compiled.js';
+import { clusterOf } from './daily-stats.js';
 import type { Attempt, Db } from './tables.js';
-import { clusterOf } from './tallies.js';
 
 export const DAY_MS = 86_400_000;
 

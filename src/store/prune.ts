@@ -1,8 +1,8 @@
 import { setImmediate as breathe } from 'node:timers/promises';
 import { sql } from 'kysely';
 import { DAY_MS } from './attempts.js';
+import { foldChanges } from './daily-stats.js';
 import type { Db, Tables } from './tables.js';
-import { foldChanges } from './tallies.js';
 
 const BATCH = 200;
 

@@ -1,6 +1,6 @@
 import { KeygaitError } from '../errors.js';
 import { type Store, sealCanary } from './index.js';
-import { placeOf } from './secrets.js';
+import { associatedDataOf } from './secrets.js';
 import { writeSetting } from './settings.js';
 import type { Secret } from './tables.js';
 
@@ -17,7 +17,7 @@ export async function reseal({ db, sealer }: Store): Promise<Resealed> {
   const result: Resealed = { resealed: 0, unreadable: [] };
   const sealAgain = ({ accountId, name, sealed }: Secret): Buffer | undefined => {
     try {
-      return sealer.seal(placeOf(accountId, name), sealer.open(placeOf(accountId, name), sealed));
+      return sealer.seal(associatedDataOf(accountId, name), sealer.open(associatedDataOf(accountId, name), sealed));
     } catch (error) {
       if (!(error instanceof KeygaitError)) throw error;
       result.unreadable.push({ accountId, name });

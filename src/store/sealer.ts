@@ -9,8 +9,8 @@ const TAG = 16;
 
 export interface Sealer {
   /** `place` names the account and the field, so that a value moved to another row does not open. */
-  seal(place: string, plain: Uint8Array): Buffer;
-  open(place: string, sealed: Uint8Array): Buffer;
+  seal(associatedData: string, plain: Uint8Array): Buffer;
+  open(associatedData: string, sealed: Uint8Array): Buffer;
   /** Whether the newest secret sealed it. */
   isCurrent(sealed: Uint8Array): boolean;
   /** A hash of guessable text that cannot be searched without the newest secret. */
@@ -32,12 +32,12 @@ export function createSealer(secrets: readonly string[]): Sealer {
   const fingerprintKey = deriveKey(secrets[0]!, 'fingerprint');
 
   return {
-    seal(place, plain) {
+    seal(associatedData, plain) {
       const nonce = randomBytes(NONCE);
-      const cipher = createCipheriv('aes-256-gcm', newest.key, nonce).setAAD(Buffer.from(place));
+      const cipher = createCipheriv('aes-256-gcm', newest.key, nonce).setAAD(Buffer.from(associatedData));
       return Buffer.concat([newest.head, nonce, cipher.update(plain), cipher.final(), cipher.getAuthTag()]);
     },
-    open(place, sealed) {
+    open(associatedData, sealed) {
       const found = keys.find(({ head }) => head.equals(sealed.subarray(0, HEAD)));
       if (!found) {
         throw new KeygaitError(
@@ -48,7 +48,7 @@ export function createSealer(secrets: readonly string[]): Sealer {
       try {
         const nonce = sealed.subarray(HEAD, HEAD + NONCE);
         const decipher = createDecipheriv('aes-256-gcm', found.key, nonce, { authTagLength: TAG });
-        decipher.setAAD(Buffer.from(place)).setAuthTag(sealed.subarray(-TAG));
+        decipher.setAAD(Buffer.from(associatedData)).setAuthTag(sealed.subarray(-TAG));
         return Buffer.concat([decipher.update(sealed.subarray(HEAD + NONCE, -TAG)), decipher.final()]);
       } catch (cause) {
         throw new KeygaitError('damaged_template', "Some of this account's sealed data is damaged.", { cause });

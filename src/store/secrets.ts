@@ -2,7 +2,7 @@ import { compiled } from './compiled.js';
 import type { Sealer } from './sealer.js';
 import type { Db, Secret } from './tables.js';
 
-export const placeOf = (accountId: string, name: string): string => `${accountId}\n${name}`;
+export const associatedDataOf = (accountId: string, name: string): string => `${accountId}\n${name}`;
 
 /** One account's sealed values, by name. Each is opened when it is first read. */
 export interface Secrets {
@@ -32,11 +32,11 @@ export async function loadSecrets(db: Db, sealer: Sealer, accountId: string): Pr
     updatedAt: (name) => rows.get(name)?.updatedAt,
     read(name) {
       const row = rows.get(name);
-      if (row) row.opened ??= sealer.open(placeOf(accountId, name), row.sealed);
+      if (row) row.opened ??= sealer.open(associatedDataOf(accountId, name), row.sealed);
       return row?.opened;
     },
     async write(name, plain, now) {
-      const row = { accountId, name, sealed: sealer.seal(placeOf(accountId, name), plain), updatedAt: now };
+      const row = { accountId, name, sealed: sealer.seal(associatedDataOf(accountId, name), plain), updatedAt: now };
       await (rows.has(name) ? update(db, row) : db.insertInto('keygait_secrets').values(row).execute());
       rows.set(name, row);
     },

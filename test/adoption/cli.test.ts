@@ -96,11 +96,11 @@ describe('a wrong database', () => {
   );
 
   it('is explained without its password', async () => {
-    const place = `127.0.0.1:${await freePort()}/shop`;
-    const { code, stderr } = await runKeygait(['migrate', '--database', `postgres://app:hunter2@${place}`]);
+    const associatedData = `127.0.0.1:${await freePort()}/shop`;
+    const { code, stderr } = await runKeygait(['migrate', '--database', `postgres://app:hunter2@${associatedData}`]);
     expect([code, stderr]).toEqual([
       1,
-      expect.stringContaining(`postgres://${place} cannot be used: connect ECONNREFUSED`),
+      expect.stringContaining(`postgres://${associatedData} cannot be used: connect ECONNREFUSED`),
     ]);
     expect(stderr).not.toContain('hunter2');
   });

@@ -10,8 +10,8 @@ describe.each(EXPRESSES)('%s', (_name, express) => {
   const parsers = () => [express.json(), express.urlencoded({ extended: true })];
 
   describe('bodies', () => {
-    it.each(['before', 'after'])("reads JSON and forms with the app's parsers %s it", async (place) => {
-      const site = await startApp({}, { express, [place]: (app) => app.use(parsers()) });
+    it.each(['before', 'after'])("reads JSON and forms with the app's parsers %s it", async (associatedData) => {
+      const site = await startApp({}, { express, [associatedData]: (app) => app.use(parsers()) });
       site.app.post('/echo', (req, res) => res.json(req.body));
       const [owner, client] = [await signUp(site), browser(site)];
       await client.form('/login', { ...credentials, sample: JSON.stringify(owner.type(PASSWORD)) }).expect(303);

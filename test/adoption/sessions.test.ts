@@ -40,8 +40,8 @@ describe.each(EXPRESSES)('sessions on %s', (_name, express) => {
     expect(await client.isSignedIn()).toBe(true);
   });
 
-  it.each(['before', 'after'])('refuses cookie-session %s it, and says why', async (place) => {
-    const site = await startApp({}, { express, [place]: (app) => app.use(cookieSession({ secret: 'keys' })) });
+  it.each(['before', 'after'])('refuses cookie-session %s it, and says why', async (associatedData) => {
+    const site = await startApp({}, { express, [associatedData]: (app) => app.use(cookieSession({ secret: 'keys' })) });
     site.app.use(showError);
     const { body } = await request(site.url).get('/private').expect(500);
     expect(body.error).toEqual({ code: 'unsupported_session', message: expect.stringContaining('cookie-session') });
@@ -130,13 +130,13 @@ describe.each(EXPRESSES)('sessions on %s', (_name, express) => {
     await send('get', '/private').expect(401);
   });
 
-  it.each(['before', 'after'])("leaves req.login to the app's Passport, mounted %s it", async (place) => {
+  it.each(['before', 'after'])("leaves req.login to the app's Passport, mounted %s it", async (associatedData) => {
     const passport = new Passport();
     passport.serializeUser((user, done) => done(null, user.nick));
     passport.deserializeUser((nick, done) => done(null, { nick }));
     const site = await startApp(
       {},
-      { express, [place]: (app) => app.use(appSession(), passport.initialize(), passport.session()) },
+      { express, [associatedData]: (app) => app.use(appSession(), passport.initialize(), passport.session()) },
     );
     site.app.post('/guest', (req, res, next) =>
       req.login({ nick: 'guest' }, (error) => (error ? next(error) : res.end())),

@@ -3,7 +3,7 @@ import { curvesOf, eerOf } from '../../src/admin/rates/curves.js';
 import { farAt } from '../../src/admin/rates/false-accepts.js';
 import { figureOf } from '../../src/admin/rates/figure.js';
 import { normal, seeded } from '../../src/rhythm/random.js';
-import { binOf, CLUSTERS } from '../../src/store/tallies.js';
+import { binOf, CLUSTERS } from '../../src/store/daily-stats.js';
 
 const times = (count, make) => Array.from({ length: count }, (_, i) => make(i));
 const share = (list) => list.filter(Boolean).length / list.length;

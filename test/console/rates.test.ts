@@ -1,9 +1,9 @@
 import { describe, expect, it } from 'vitest';
-import { groupName, readGroup } from '../../src/accounts/cohort.js';
-import { templateName, toBytes } from '../../src/accounts/templates.js';
+import { TEMPLATES_SURVEYED } from '../../src/admin/rates/far-estimate.js';
 import { SHEETS } from '../../src/admin/rates/sheets.js';
-import { TEMPLATES_SURVEYED } from '../../src/admin/rates/survey.js';
-import { adminRoutes } from '../../src/http/routes/admin.js';
+import { groupName, readGroup } from '../../src/factors/rhythm/cohort.js';
+import { templateName, toBytes } from '../../src/factors/rhythm/templates.js';
+import { adminRoutes } from '../../src/http/routes/admin/index.js';
 import { enrol, simulateTypist } from '../../src/rhythm/index.js';
 import { DAY_MS, saveAttempt } from '../../src/store/attempts.js';
 import { loadSecrets } from '../../src/store/secrets.js';

@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { fromBytes, templateName } from '../../src/accounts/templates.js';
+import { fromBytes, templateName } from '../../src/factors/rhythm/templates.js';
 import { blankAccount } from '../../src/store/accounts.js';
 import { saveAttempt } from '../../src/store/attempts.js';
 import { loadSecrets } from '../../src/store/secrets.js';

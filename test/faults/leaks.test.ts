@@ -5,7 +5,7 @@ import express from 'express';
 import { Secret } from 'otpauth';
 import { expect, it, onTestFinished, vi } from 'vitest';
 import { nameKey } from '../../src/accounts/names.js';
-import { pack } from '../../src/accounts/packing.js';
+import { pack } from '../../src/factors/rhythm/packing.js';
 import { SECRET, startApp, tokenOf } from '../support/app.js';
 import { browser, enrolAuthenticator, enrolText, NEW_PASSWORD, PASSWORD, signUp, thief } from '../support/people.js';
 
@@ -101,10 +101,10 @@ it('puts no password, timing, code or token in the database file, a log, an even
   expect(files).toContain('owner@example.org');
   expect(places.events).toContain('owner@example.org');
   expect(places.sessions).toContain('loginId');
-  for (const [place, text] of Object.entries(places)) {
+  for (const [associatedData, text] of Object.entries(places)) {
     expect(
       secrets.filter((secret) => text.includes(secret)),
-      place,
+      associatedData,
     ).toEqual([]);
   }
 });

@@ -1,7 +1,7 @@
 import { expect, it } from 'vitest';
-import { describeApi } from '../../src/http/openapi.js';
-import { REPLIES } from '../../src/http/replies.js';
 import { ROUTES } from '../../src/http/routes/index.js';
+import { describeApi } from '../../tools/openapi/describe.js';
+import { REPLIES } from '../../tools/openapi/replies.js';
 import { startApp } from '../support/app.js';
 import { browser, PASSWORD, signUp } from '../support/people.js';
 

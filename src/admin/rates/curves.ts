@@ -1,9 +1,9 @@
 import { SCORE_RANGE, STRICTNESS } from '../../rhythm/index.js';
-import { BINS_PER_POINT, binOf, type Tally } from '../../store/tallies.js';
+import { BINS_PER_POINT, binOf, type Tally } from '../../store/daily-stats.js';
 import { farCurve } from './false-accepts.js';
+import type { Trial } from './far-estimate.js';
 import { type Figure, MIN_COUNT, precisionOf, type Range, rangeOf, sum } from './figure.js';
 import { clustersOf, countOf, failed, failedFirstTry, histogramOf, KINDS, observedFrr } from './sign-ins.js';
-import type { Trial } from './survey.js';
 
 export interface Point {
   threshold: number;

@@ -1,5 +1,5 @@
+import type { Trial } from './far-estimate.js';
 import { type Cluster, type Figure, figureOf } from './figure.js';
-import type { Trial } from './survey.js';
 
 export interface Far {
   /** Phrase templates against other users' real entries. */

@@ -1,11 +1,11 @@
 import { setImmediate as breathe } from 'node:timers/promises';
-import type { Core } from '../../accounts/core.js';
-import type { Text } from '../../accounts/steps.js';
-import { DEVICES, TEXTS, templateName } from '../../accounts/templates.js';
+import type { Services } from '../../accounts/services.js';
+import { DEVICES, TEXTS, templateName } from '../../factors/rhythm/templates.js';
+import type { Text } from '../../flow/steps.js';
 import type { Device } from '../../rhythm/index.js';
+import { type AccountCounts, countHolders } from '../../store/admin-queries.js';
 import { refusalsSince } from '../../store/attempts.js';
-import { type AccountCounts, countHolders } from '../../store/census.js';
-import { BINS_PER_POINT } from '../../store/tallies.js';
+import { BINS_PER_POINT } from '../../store/daily-stats.js';
 import { type Curves, curvesOf, type Eer, eerOf, impostorHistogram } from './curves.js';
 import { type Far, farInForce } from './false-accepts.js';
 import { type Figure, sum } from './figure.js';
@@ -91,7 +91,7 @@ function splitsOf({ tallies, trials, threshold }: Evidence): Split[] {
   return [...DEVICES.map((device) => split('device', device)), ...TEXTS.map((text) => split('text', text))];
 }
 
-function countTemplates({ store }: Core): Promise<ConsoleOverview['enrolment']['templates']> {
+function countTemplates({ store }: Services): Promise<ConsoleOverview['enrolment']['templates']> {
   const kinds = TEXTS.flatMap((text) => DEVICES.map((device) => ({ text, device })));
   return Promise.all(
     kinds.map(async (kind) => ({
@@ -101,12 +101,16 @@ function countTemplates({ store }: Core): Promise<ConsoleOverview['enrolment']['
   );
 }
 
-export async function readOverview(core: Core, period: number | undefined, patient: boolean): Promise<ConsoleOverview> {
+export async function readOverview(
+  services: Services,
+  period: number | undefined,
+  patient: boolean,
+): Promise<ConsoleOverview> {
   const [evidence, templates] = await Promise.all([
-    gatherEvidence(core, period, patient),
-    breathe().then(() => countTemplates(core)),
+    gatherEvidence(services, period, patient),
+    breathe().then(() => countTemplates(services)),
   ]);
-  const refusals = await refusalsSince(core.store.reader, evidence.firstDay);
+  const refusals = await refusalsSince(services.store.reader, evidence.firstDay);
   await breathe();
   const curves = curvesOf(evidence.tallies, evidence.trials, evidence.threshold);
   await breathe();

@@ -1,10 +1,11 @@
-import { siteThreshold } from '../../accounts/admin.js';
-import type { Core } from '../../accounts/core.js';
-import { PENDING_MS } from '../../accounts/pending.js';
+import type { Services } from '../../accounts/services.js';
+import { PENDING_MS } from '../../flow/pending.js';
+import { type AccountCounts, countAccounts } from '../../store/admin-queries.js';
 import { countOpen, DAY_MS } from '../../store/attempts.js';
-import { type AccountCounts, countAccounts } from '../../store/census.js';
-import { type Day, foldChanges, readDays, type Tally } from '../../store/tallies.js';
+import { type Day, foldChanges, readDays, type Tally } from '../../store/daily-stats.js';
+import { siteThreshold } from '../actions.js';
 import { type Far, farInForce } from './false-accepts.js';
+import { estimateFar, type Survey } from './far-estimate.js';
 import { censusOf, type Figure } from './figure.js';
 import {
   confirmedFar,
@@ -16,7 +17,6 @@ import {
   withoutSample,
   wouldBeChallenged,
 } from './sign-ins.js';
-import { type Survey, takeSurvey } from './survey.js';
 
 /** All that the figures of one period are made from. */
 export interface Evidence extends Survey {
@@ -42,8 +42,12 @@ export interface Rates {
 export const dateOf = (day: number): string => new Date(day * DAY_MS).toISOString().slice(0, 10);
 
 /** `period` is in days, today included; without one, all that is kept. `patient` is as for `takeSurvey`. */
-export async function gatherEvidence(core: Core, period: number | undefined, patient: boolean): Promise<Evidence> {
-  const { store, settings } = core;
+export async function gatherEvidence(
+  services: Services,
+  period: number | undefined,
+  patient: boolean,
+): Promise<Evidence> {
+  const { store, settings } = services;
   const now = settings.now();
   const today = Math.floor(now / DAY_MS);
   const firstDay = today - Math.min((period ?? Infinity) - 1, settings.keepAttemptsDays, today);
@@ -51,8 +55,8 @@ export async function gatherEvidence(core: Core, period: number | undefined, pat
     foldChanges(store.db).then(() => readDays(store.reader, firstDay)),
     countOpen(store.reader, Math.max(now - PENDING_MS, firstDay * DAY_MS)),
     countAccounts(store.reader),
-    siteThreshold(core, store.reader),
-    takeSurvey(core, patient),
+    siteThreshold(services, store.reader),
+    estimateFar(services, patient),
   ]);
   const tallies = days.flatMap((day) => day.tallies);
   return { firstDay, today, threshold, days, tallies, accounts, underWay, ...survey };
@@ -83,6 +87,6 @@ export function ratesOf({ firstDay, threshold, tallies, trials, accounts, underW
   };
 }
 
-export async function readRates(core: Core, period?: number): Promise<Rates> {
-  return ratesOf(await gatherEvidence(core, period, true));
+export async function readRates(services: Services, period?: number): Promise<Rates> {
+  return ratesOf(await gatherEvidence(services, period, true));
 }

@@ -1,4 +1,4 @@
-import { CLUSTERS, type Facts, type Tally } from '../../store/tallies.js';
+import { CLUSTERS, type Facts, type Tally } from '../../store/daily-stats.js';
 import { type Cluster, type Figure, figureOf, type Source, sum } from './figure.js';
 
 export type Test = (facts: Facts) => boolean;

@@ -1,11 +1,11 @@
-import type { Risk } from '../../accounts/admin.js';
-import type { Core } from '../../accounts/core.js';
+import type { Services } from '../../accounts/services.js';
 import { KeygaitError } from '../../errors.js';
 import { SCORE_RANGE, STRICTNESS, strictnessValue } from '../../rhythm/index.js';
+import type { Risk } from '../actions.js';
 import { type Curves, curvesOf } from './curves.js';
 import { farAt } from './false-accepts.js';
+import { estimateFar } from './far-estimate.js';
 import { gatherEvidence, type Rates, ratesOf } from './rates.js';
-import { takeSurvey } from './survey.js';
 
 /** A threshold that lets in more than this share of impostors needs a confirmation. */
 const RISKY_FAR = 0.1;
@@ -19,11 +19,11 @@ export interface WhatIf extends Rates {
   curves: Curves;
 }
 
-export async function readWhatIf(core: Core, period: number | undefined): Promise<WhatIf> {
-  const evidence = await gatherEvidence(core, period, true);
+export async function readWhatIf(services: Services, period: number | undefined): Promise<WhatIf> {
+  const evidence = await gatherEvidence(services, period, true);
   return {
     ...ratesOf(evidence),
-    configured: strictnessValue(core.settings.rhythm.strictness),
+    configured: strictnessValue(services.settings.rhythm.strictness),
     presets: STRICTNESS,
     range: SCORE_RANGE,
     riskyFar: RISKY_FAR,
@@ -41,8 +41,8 @@ function riskOf(threshold: number, far: number | null, tooFew: boolean): string 
 }
 
 /** Refuses a risky threshold that is not confirmed. With too few templates to tell, any below the presets is risky. */
-export async function vetThreshold(core: Core, threshold: number, confirmed: boolean): Promise<Risk> {
-  const { measured, modelled } = farAt((await takeSurvey(core, true)).trials, threshold);
+export async function vetThreshold(services: Services, threshold: number, confirmed: boolean): Promise<Risk> {
+  const { measured, modelled } = farAt((await estimateFar(services, true)).trials, threshold);
   const far = measured.count || modelled.count ? Math.max(measured.rate ?? 0, modelled.rate ?? 0) : null;
   const risk = riskOf(threshold, far, measured.tooFew && modelled.tooFew);
   if (risk && !confirmed) {

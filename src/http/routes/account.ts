@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { resendConfirmation } from '../../accounts/addresses.js';
+import type { Services, StepResult, Visitor } from '../../accounts/services.js';
 import {
   addFactor,
   changeEmail,
@@ -8,12 +8,12 @@ import {
   deleteRhythm,
   removeFactor,
   replaceRecoveryCodes,
-} from '../../accounts/changes.js';
-import type { Advance, Core, Visitor } from '../../accounts/core.js';
-import { exportAccount, forgetBrowser, notMe, overview, signOutEverywhere } from '../../accounts/overview.js';
-import { acknowledge, advanceTo, noteReturn, pageAddress } from '../answers.js';
-import { code, device, email, factor, optional, password, token } from '../fields.js';
-import { type Answer, type Call, type Route, route } from '../route.js';
+} from '../../flow/changes.js';
+import { resendConfirmation } from '../../flow/email.js';
+import { exportAccount, forgetBrowser, notMe, overview, signOutEverywhere } from '../../flow/overview.js';
+import { acknowledge, noteReturn, pageUrl, saveAndAnswer } from './answers.js';
+import { code, device, email, factor, optional, password, token } from './fields.js';
+import { type Answer, type Call, type Route, route } from './route.js';
 import { siteFacts } from './sign-up.js';
 
 const authority = z.object({ password: optional(password), code, device });
@@ -26,13 +26,15 @@ const page = (path: string, template: string, summary: string): Route =>
     reply: 'Overview',
     access: 'user',
     template,
-    handle: async ({ core, visitor }) => ({ body: { ...siteFacts(core), ...(await overview(core, visitor)) } }),
+    handle: async ({ services, visitor }) => ({
+      body: { ...siteFacts(services), ...(await overview(services, visitor)) },
+    }),
   });
 
 /** Whatever follows a change, such as an enrolment, ends on the account page. */
-function backToAccount(call: Call, advance: Advance, notice: string | undefined): Promise<Answer> {
-  noteReturn(call, pageAddress(call, '/account'));
-  return advanceTo(call, advance, advance.step.mail === 'sent' ? 'email_sent' : notice);
+function backToAccount(call: Call, advance: StepResult, notice: string | undefined): Promise<Answer> {
+  noteReturn(call, pageUrl(call, '/account'));
+  return saveAndAnswer(call, advance, advance.step.mail === 'sent' ? 'email_sent' : notice);
 }
 
 /** A change that takes the password and a code, with the page of its form. */
@@ -40,11 +42,11 @@ function change<Input>(
   path: string,
   summary: string,
   input: z.ZodType<Input>,
-  apply: (core: Core, visitor: Visitor, input: Input) => Promise<Advance>,
+  apply: (services: Services, visitor: Visitor, input: Input) => Promise<StepResult>,
   notice?: string,
 ): Route[] {
   const handle = async (call: Call<Input>): Promise<Answer> =>
-    backToAccount(call, await apply(call.core, call.visitor, call.input), notice);
+    backToAccount(call, await apply(call.services, call.visitor, call.input), notice);
   return [
     page(path, 'change', `The page to: ${summary}`),
     route({ method: 'POST', path, summary, input, reply: 'Step', access: 'user', handle }),
@@ -77,7 +79,7 @@ export const accountRoutes: Route[] = [
     summary: "Report a sign-in as someone else's",
     input: z.object({ at: z.coerce.number().int().min(0) }),
     reply: 'Step',
-    handle: async (call) => backToAccount(call, await notMe(call.core, call.visitor, call.input.at), 'disowned'),
+    handle: async (call) => backToAccount(call, await notMe(call.services, call.visitor, call.input.at), 'disowned'),
   }),
   route({
     ...action,
@@ -86,7 +88,7 @@ export const accountRoutes: Route[] = [
     input: z.object({ id: token }),
     reply: 'Ok',
     async handle(call) {
-      await forgetBrowser(call.core, call.visitor, call.input.id);
+      await forgetBrowser(call.services, call.visitor, call.input.id);
       return acknowledge(call, '/account', 'browser_forgotten');
     },
   }),
@@ -95,7 +97,8 @@ export const accountRoutes: Route[] = [
     path: '/account/logout-everywhere',
     summary: 'End every session and forget every browser',
     reply: 'Step',
-    handle: async (call) => advanceTo(call, await signOutEverywhere(call.core, call.visitor), 'signed_out_everywhere'),
+    handle: async (call) =>
+      saveAndAnswer(call, await signOutEverywhere(call.services, call.visitor), 'signed_out_everywhere'),
   }),
   route({
     ...action,
@@ -103,7 +106,7 @@ export const accountRoutes: Route[] = [
     summary: 'Mail the confirming link again',
     reply: 'Ok',
     async handle(call) {
-      await resendConfirmation(call.core, call.visitor);
+      await resendConfirmation(call.services, call.visitor);
       return acknowledge(call, '/account', 'email_sent');
     },
   }),
@@ -113,8 +116,8 @@ export const accountRoutes: Route[] = [
     summary: "Download the account's data",
     reply: 'Overview',
     access: 'user',
-    async handle({ core, visitor, res }) {
-      const body = await exportAccount(core, visitor);
+    async handle({ services, visitor, res }) {
+      const body = await exportAccount(services, visitor);
       res.attachment('account.json');
       return { body };
     },

@@ -1,7 +1,7 @@
-import type { Route } from '../route.js';
 import { accountRoutes } from './account.js';
-import { adminRoutes } from './admin.js';
+import { adminRoutes } from './admin/index.js';
 import { linkRoutes } from './links.js';
+import type { Route } from './route.js';
 import { signInRoutes } from './sign-in.js';
 import { signUpRoutes } from './sign-up.js';
 

@@ -1,10 +1,10 @@
 import * as z from 'zod';
-import { confirmAddress } from '../../accounts/addresses.js';
 import { findLink } from '../../accounts/links.js';
-import { inspectLink, requestReset, resetPassword } from '../../accounts/reset.js';
-import { acknowledge, advanceTo, pageAddress } from '../answers.js';
-import { code, device, optional, password, token, username } from '../fields.js';
-import { type Route, route } from '../route.js';
+import { confirmAddress } from '../../flow/email.js';
+import { inspectLink, requestReset, resetPassword } from '../../flow/reset.js';
+import { acknowledge, pageUrl, saveAndAnswer } from './answers.js';
+import { code, device, optional, password, token, username } from './fields.js';
+import { type Route, route } from './route.js';
 import { siteFacts } from './sign-up.js';
 
 const link = z.object({ token });
@@ -18,7 +18,7 @@ export const linkRoutes: Route[] = [
     reply: 'SiteFacts',
     template: 'forgot',
     ownPassword: true,
-    handle: async ({ core }) => ({ body: siteFacts(core) }),
+    handle: async ({ services }) => ({ body: siteFacts(services) }),
   }),
   route({
     method: 'POST',
@@ -29,7 +29,7 @@ export const linkRoutes: Route[] = [
     status: 202,
     ownPassword: true,
     async handle(call) {
-      await requestReset(call.core, call.visitor, call.input.username);
+      await requestReset(call.services, call.visitor, call.input.username);
       return acknowledge(call, '/login', 'reset_sent');
     },
   }),
@@ -41,12 +41,12 @@ export const linkRoutes: Route[] = [
     reply: 'ResetFacts',
     template: 'reset',
     async handle(call) {
-      const { core, site, input } = call;
-      const { token, account } = await inspectLink(core, ['reset', 'rescue'], input.token);
-      const body = { ...siteFacts(core), username: account.username, needsCode: token.kind === 'reset' };
+      const { services, http, input } = call;
+      const { token, account } = await inspectLink(services, ['reset', 'rescue'], input.token);
+      const body = { ...siteFacts(services), username: account.username, needsCode: token.kind === 'reset' };
       // The app holds this user's password, so an admin's link resets the second factor alone.
-      const external = !account.passwordHash || site.options.secondFactor.signInUrl;
-      return { body, redirect: external ? pageAddress(call, `/claim?token=${input.token}`) : undefined };
+      const external = !account.passwordHash || http.options.secondFactor.signInUrl;
+      return { body, redirect: external ? pageUrl(call, `/claim?token=${input.token}`) : undefined };
     },
   }),
   route({
@@ -57,7 +57,7 @@ export const linkRoutes: Route[] = [
     reply: 'Step',
     ownPassword: true,
     handle: async (call) =>
-      advanceTo(call, await resetPassword(call.core, call.visitor, call.input), 'password_changed'),
+      saveAndAnswer(call, await resetPassword(call.services, call.visitor, call.input), 'password_changed'),
   }),
   route({
     method: 'GET',
@@ -66,8 +66,8 @@ export const linkRoutes: Route[] = [
     input: link,
     reply: 'Ok',
     template: 'confirm',
-    async handle({ core, input }) {
-      await findLink(core, ['confirm'], input.token);
+    async handle({ services, input }) {
+      await findLink(services, ['confirm'], input.token);
       return { body: { ok: true } };
     },
   }),
@@ -78,7 +78,7 @@ export const linkRoutes: Route[] = [
     input: link,
     reply: 'Ok',
     async handle(call) {
-      await confirmAddress(call.core, call.input.token);
+      await confirmAddress(call.services, call.input.token);
       return acknowledge(call, call.visitor.loginId ? '/account' : '/login', 'email_confirmed');
     },
   }),
@@ -89,8 +89,8 @@ export const linkRoutes: Route[] = [
     input: link,
     reply: 'Ok',
     template: 'claim',
-    async handle({ core, input }) {
-      await inspectLink(core, ['claim', 'rescue'], input.token);
+    async handle({ services, input }) {
+      await inspectLink(services, ['claim', 'rescue'], input.token);
       return { body: { ok: true } };
     },
   }),
@@ -101,8 +101,8 @@ export const linkRoutes: Route[] = [
     input: link,
     reply: 'Step',
     async handle(call) {
-      const { token } = await inspectLink(call.core, ['claim', 'rescue'], call.input.token);
-      return advanceTo(
+      const { token } = await inspectLink(call.services, ['claim', 'rescue'], call.input.token);
+      return saveAndAnswer(
         call,
         { step: { next: 'login' }, visitor: { ...call.visitor, claimHash: token.hash } },
         'claim_ready',

@@ -1,12 +1,12 @@
 import * as z from 'zod';
-import { mailCode } from '../../accounts/addresses.js';
 import { signOut } from '../../accounts/logins.js';
-import { signIn, verifyCode, verifyEntry } from '../../accounts/sign-in.js';
-import { currentStep, moveOn } from '../../accounts/state.js';
-import { acknowledge, advanceTo, answerStep, noteReturn, pathOf } from '../answers.js';
-import { code, device, flag, optional, password, returnTo, sample, sampleFits, username } from '../fields.js';
-import { identityOf } from '../identity.js';
-import { type Route, route } from '../route.js';
+import { currentStep, moveOn } from '../../flow/current-step.js';
+import { mailCode } from '../../flow/email.js';
+import { signIn, verifyCode, verifyEntry } from '../../flow/sign-in.js';
+import { identityOf } from '../session/identity.js';
+import { acknowledge, answerStep, noteReturn, pathOf, saveAndAnswer } from './answers.js';
+import { code, device, flag, optional, password, returnTo, sample, sampleFits, username } from './fields.js';
+import { type Route, route } from './route.js';
 import { siteFacts } from './sign-up.js';
 
 /** A step's page. A visitor who is at another step is sent there. */
@@ -18,7 +18,7 @@ const stepPage = (template: string, summary: string): Route =>
     reply: 'Step',
     template,
     async handle(call) {
-      const step = await currentStep(call.core, call.visitor);
+      const step = await currentStep(call.services, call.visitor);
       const answer = await answerStep(call, step);
       return pathOf(step) === `/${template}` ? { body: answer.body } : answer;
     },
@@ -38,7 +38,7 @@ export const signInRoutes: Route[] = [
     ownPassword: true,
     async handle(call) {
       noteReturn(call, call.input.returnTo);
-      return { body: siteFacts(call.core) };
+      return { body: siteFacts(call.services) };
     },
   }),
   route({
@@ -49,9 +49,9 @@ export const signInRoutes: Route[] = [
     reply: 'Step',
     ownPassword: true,
     async handle(call) {
-      const advance = await signIn(call.core, call.visitor, call.input);
+      const advance = await signIn(call.services, call.visitor, call.input);
       noteReturn(call, call.input.returnTo);
-      return advanceTo(call, advance);
+      return saveAndAnswer(call, advance);
     },
   }),
   route({
@@ -64,11 +64,11 @@ export const signInRoutes: Route[] = [
       .check(sampleFits('text')),
     reply: 'Step',
     async handle(call) {
-      const { core, visitor, input } = call;
+      const { services, visitor, input } = call;
       const advance = input.code
-        ? await verifyCode(core, visitor, input.code, input.remember ?? false)
-        : await verifyEntry(core, visitor, { ...input, text: input.text! });
-      return advanceTo(call, advance);
+        ? await verifyCode(services, visitor, input.code, input.remember ?? false)
+        : await verifyEntry(services, visitor, { ...input, text: input.text! });
+      return saveAndAnswer(call, advance);
     },
   }),
   route({
@@ -79,7 +79,7 @@ export const signInRoutes: Route[] = [
     reply: 'Ok',
     form: '/verify',
     async handle(call) {
-      await mailCode(call.core, call.visitor);
+      await mailCode(call.services, call.visitor);
       return acknowledge(call, call.input.back ?? '/verify', 'code_sent');
     },
   }),
@@ -88,14 +88,14 @@ export const signInRoutes: Route[] = [
     path: '/continue',
     summary: 'Leave the recovery codes and offers behind, or give up an optional enrolment',
     reply: 'Step',
-    handle: async (call) => advanceTo(call, await moveOn(call.core, call.visitor)),
+    handle: async (call) => saveAndAnswer(call, await moveOn(call.services, call.visitor)),
   }),
   route({
     method: 'GET',
     path: '/state',
     summary: 'The current step, with all that a page needs to resume it',
     reply: 'Step',
-    handle: async (call) => ({ body: (await answerStep(call, await currentStep(call.core, call.visitor))).body }),
+    handle: async (call) => ({ body: (await answerStep(call, await currentStep(call.services, call.visitor))).body }),
   }),
   route({
     method: 'GET',
@@ -110,6 +110,6 @@ export const signInRoutes: Route[] = [
     path: '/logout',
     summary: 'Sign out, or abandon a sign-in',
     reply: 'Step',
-    handle: async (call) => advanceTo(call, await signOut(call.core, call.visitor), 'signed_out'),
+    handle: async (call) => saveAndAnswer(call, await signOut(call.services, call.visitor), 'signed_out'),
   }),
 ];

@@ -1,9 +1,10 @@
 import * as z from 'zod';
-import type { Core } from '../../accounts/core.js';
-import { chooseFactor, continueEnrolment } from '../../accounts/enrolment.js';
 import { contextOf } from '../../accounts/passwords.js';
-import { checkInvitation, register } from '../../accounts/register.js';
-import { advanceTo, noteReturn } from '../answers.js';
+import type { Services } from '../../accounts/services.js';
+import { chooseFactor, continueEnrolment } from '../../flow/enrolment.js';
+import { checkInvitation, register } from '../../flow/sign-up.js';
+import { describeVerdict, strengthInput } from '../strength.js';
+import { noteReturn, saveAndAnswer } from './answers.js';
 import {
   code,
   device,
@@ -17,12 +18,11 @@ import {
   sampleFits,
   token,
   username,
-} from '../fields.js';
-import { type Route, route } from '../route.js';
-import { describeVerdict, strengthInput } from '../strength.js';
+} from './fields.js';
+import { type Route, route } from './route.js';
 
 /** What the sign-up and sign-in pages need to know of the site. */
-export function siteFacts({ settings, meter }: Core): {
+export function siteFacts({ settings, meter }: Services): {
   registration: string;
   canMail: boolean;
   minLength: number;
@@ -42,9 +42,9 @@ export const signUpRoutes: Route[] = [
     template: 'register',
     ownPassword: true,
     async handle(call) {
-      await checkInvitation(call.core, call.input.invite);
+      await checkInvitation(call.services, call.input.invite);
       noteReturn(call, call.input.returnTo);
-      return { body: siteFacts(call.core) };
+      return { body: siteFacts(call.services) };
     },
   }),
   route({
@@ -59,11 +59,20 @@ export const signUpRoutes: Route[] = [
       const { username, password, email, invite, device, returnTo, sample, ...rest } = call.input;
       // A "repeat the password" field must not carry it into events.
       const fields = Object.fromEntries(
-        Object.entries(rest).filter(([name, value]) => value !== password && !/pass(word|phrase|wd)/i.test(name)),
+        Object.entries(rest).filter(
+          ([name, value]) => value !== password && !/runMiddleware(word|phrase|wd)/i.test(name),
+        ),
       );
-      const advance = await register(call.core, call.visitor, { username, password, email, invite, device, fields });
+      const advance = await register(call.services, call.visitor, {
+        username,
+        password,
+        email,
+        invite,
+        device,
+        fields,
+      });
       noteReturn(call, returnTo);
-      return advanceTo(call, advance);
+      return saveAndAnswer(call, advance);
     },
   }),
   route({
@@ -72,9 +81,9 @@ export const signUpRoutes: Route[] = [
     summary: 'Rate a password, for live feedback',
     input: strengthInput,
     reply: 'Strength',
-    async handle({ site, core, req, input }) {
+    async handle({ http, services, req, input }) {
       return {
-        body: describeVerdict(site, req, core.meter.check(input.password, { context: contextOf(core, input) })),
+        body: describeVerdict(http, req, services.meter.check(input.password, { context: contextOf(services, input) })),
       };
     },
   }),
@@ -86,7 +95,7 @@ export const signUpRoutes: Route[] = [
     reply: 'Step',
     form: '/enrol',
     handle: async (call) =>
-      advanceTo(call, await chooseFactor(call.core, call.visitor, call.input.factor, call.input.device)),
+      saveAndAnswer(call, await chooseFactor(call.services, call.visitor, call.input.factor, call.input.device)),
   }),
   route({
     method: 'POST',
@@ -97,8 +106,8 @@ export const signUpRoutes: Route[] = [
       .check(sampleFits('text')),
     reply: 'Step',
     async handle(call) {
-      const advance = await continueEnrolment(call.core, call.visitor, call.input);
-      return advanceTo(
+      const advance = await continueEnrolment(call.services, call.visitor, call.input);
+      return saveAndAnswer(
         call,
         advance,
         advance.step.next === 'done' && call.visitor.loginId ? 'factor_added' : undefined,

@@ -1,0 +1,79 @@
+import type { Request, RequestHandler } from 'express';
+import type { CookieOptions, Store as SessionStore } from 'express-session';
+import { createEvents, type Emit, type On } from '../accounts/events.js';
+import type { Services } from '../accounts/services.js';
+import { KeygaitError } from '../errors.js';
+import { type RunningServices, type StartSettings, startServices } from '../flow/start.js';
+import type { User } from '../flow/steps.js';
+import { baseFor } from './urls.js';
+
+export type Messages = Record<string, string>;
+
+export interface PassportInstance {
+  initialize(): RequestHandler;
+}
+
+/** The options, checked and with defaults filled in. */
+export interface ResolvedOptions extends Omit<StartSettings, 'wording' | 'linkTo'> {
+  basePath: string;
+  origin?: string | undefined;
+  trustedOrigins: string[];
+  session: StartSettings['session'] & { store?: SessionStore | undefined; cookie?: CookieOptions | undefined };
+  passport?: PassportInstance | undefined;
+  loadUser?: ((user: User, req: Request) => unknown) | undefined;
+  isAdmin?: ((user: User, req: Request) => boolean | Promise<boolean>) | undefined;
+  secondFactor: { signInUrl?: string | undefined; onSignIn?: ((req: Request, user: User) => unknown) | undefined };
+  pages: false | { directory?: string | undefined; stylesheet?: string | undefined };
+  messages?: Messages | ((req: Request | undefined) => Messages | undefined) | undefined;
+}
+
+/** One keygait, as the HTTP layer sees it. */
+export interface HttpContext {
+  options: ResolvedOptions;
+  emit: Emit;
+  on: On;
+  /** Where the app mounted the middleware, as last seen. */
+  mountPath: string;
+  /** Waits for start-up. After a failure the next call tries again, so a database that was down needs no restart. */
+  started(): Promise<Services>;
+  /** The app's own wording of a message, if it has one. */
+  wording(req: Request | undefined, key: string): string | undefined;
+  close(): Promise<void>;
+}
+
+export function createHttpContext(options: ResolvedOptions): HttpContext {
+  const { emit, on } = createEvents();
+  let starting: Promise<RunningServices> | undefined;
+  let closed = false;
+
+  const http: HttpContext = {
+    options,
+    emit,
+    on,
+    mountPath: '',
+    started() {
+      if (closed) return Promise.reject(new KeygaitError('database_unavailable', 'keygait has been closed.'));
+      starting ??= startServices(settings, emit).catch((error) => {
+        starting = undefined;
+        throw error;
+      });
+      return starting;
+    },
+    wording(req, key) {
+      const messages = typeof options.messages === 'function' ? options.messages(req) : options.messages;
+      return messages && Object.hasOwn(messages, key) ? messages[key] : undefined;
+    },
+    async close() {
+      const stopping = starting;
+      closed = true;
+      starting = undefined;
+      await (await stopping?.catch(() => undefined))?.close();
+    },
+  };
+  const settings: StartSettings = {
+    ...options,
+    wording: (key) => http.wording(undefined, key),
+    linkTo: (path) => (options.origin ? new URL(options.origin).origin : '') + baseFor(options, http.mountPath) + path,
+  };
+  return http;
+}

@@ -1,0 +1,63 @@
+import type { Request, Response } from 'express';
+import { KeygaitError } from '../../errors.js';
+import type { Reason } from '../../meter/index.js';
+import type { HttpContext } from '../context.js';
+import { type ErrorBody, sendPage, wantsPage } from './render.js';
+
+type Wording = Pick<HttpContext, 'wording'>;
+
+/** Express would take a falsy error, or the word 'route', as leave to go on. */
+export const asError = (thrown: unknown): Error => (thrown instanceof Error ? thrown : new Error(String(thrown)));
+
+/** body-parser's errors hold the raw body, password and all, so nothing of one is kept. */
+export function bodyFailure(error: unknown): KeygaitError | undefined {
+  const { type, status } = Object(error);
+  if (typeof type !== 'string' || !/^(entity|request|encoding|charset|parameters|querystring)\./.test(type))
+    return undefined;
+  if (status === 413) return new KeygaitError('body_too_large', 'The request is too large.');
+  if (status === 415)
+    return new KeygaitError('unsupported_media_type', 'Send JSON or a form, in UTF-8 and uncompressed.');
+  return new KeygaitError('invalid_request', 'The body of the request could not be read.');
+}
+
+/** Reports what the operator must see, and gives what the client may. */
+export function explain(http: Pick<HttpContext, 'emit'>, error: unknown): KeygaitError {
+  if (error instanceof KeygaitError) {
+    if (error.status >= 500 && !['busy', 'mail_failed', 'insecure_connection'].includes(error.code))
+      http.emit('error', error);
+    return error;
+  }
+  http.emit('error', asError(error));
+  return new KeygaitError('internal_error', 'Something went wrong on our side.');
+}
+
+export function translateReasons(http: Wording, req: Request, reasons: readonly Reason[]): Reason[] {
+  return reasons.map((reason) => ({
+    ...reason,
+    message: http.wording(req, `reason.${reason.code}.message`) ?? reason.message,
+    advice: http.wording(req, `reason.${reason.code}.advice`) ?? reason.advice,
+  }));
+}
+
+export function errorBody(http: Wording, req: Request, { code, message, details }: KeygaitError): ErrorBody {
+  const body: ErrorBody = { code, message: http.wording(req, `error.${code}`) ?? message, ...details };
+  return body.reasons ? { ...body, reasons: translateReasons(http, req, body.reasons) } : body;
+}
+
+export function setErrorStatus(res: Response, { status, details }: KeygaitError): void {
+  res.status(status);
+  if (status === 413) res.set('Connection', 'close');
+  if (details.retryAfter) res.set('Retry-After', String(details.retryAfter));
+}
+
+export async function sendFailure(
+  http: HttpContext,
+  req: Request,
+  res: Response,
+  failure: KeygaitError,
+): Promise<void> {
+  const error = errorBody(http, req, failure);
+  setErrorStatus(res, failure);
+  if (wantsPage(http, req)) await sendPage(http, req, res, 'error', { error });
+  else res.json({ error });
+}

@@ -1,0 +1,86 @@
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { resolve } from 'node:path';
+import { Eta } from 'eta';
+import type { Request, Response } from 'express';
+import { fill } from '../../accounts/mail.js';
+import type { Reason } from '../../meter/index.js';
+import { packageFile } from '../../package-file.js';
+import type { HttpContext } from '../context.js';
+import { hasRole, identityOf } from '../session/identity.js';
+import { urlsOf } from '../urls.js';
+
+export interface ErrorBody {
+  code: string;
+  message: string;
+  reasons?: Reason[];
+  retryAfter?: number;
+}
+
+/** What a template is given, beside what every page gets. */
+export interface View {
+  /** The page's path under `basePath`. */
+  path?: string;
+  data?: unknown;
+  values?: Record<string, string>;
+  error?: ErrorBody;
+}
+
+let standardMessages: Map<string, string> | undefined;
+
+function readMessages(): Map<string, string> {
+  const files = readdirSync(packageFile('config')).filter((name) => name.startsWith('messages'));
+  return new Map(
+    files.flatMap((name) => Object.entries<string>(JSON.parse(readFileSync(packageFile(`config/${name}`), 'utf8')))),
+  );
+}
+
+export function messageOf(http: Pick<HttpContext, 'wording'>, req: Request, key: string): string | undefined {
+  standardMessages ??= readMessages();
+  return http.wording(req, key) ?? standardMessages.get(key);
+}
+
+/** A client that would take anything, as `fetch` and curl do, gets JSON. */
+export const wantsPage = ({ options }: HttpContext, req: Request): boolean =>
+  options.pages !== false && req.accepts(['json', 'html']) === 'html';
+
+const engines = new WeakMap<HttpContext, Eta>();
+
+function engineOf(http: HttpContext): Eta {
+  if (!engines.has(http)) {
+    const views = packageFile('templates');
+    const own = http.options.pages ? http.options.pages.directory : undefined;
+    const eta = new Eta({ views, cache: true });
+    const found = new Map<string, string>();
+    // Each file is looked for among the app's first, so that any one page, layout or partial can be replaced.
+    eta.resolvePath = (name: string): string => {
+      const within = (folder: string): string => resolve(folder, `./${name}.eta`);
+      if (!found.has(name)) found.set(name, own && existsSync(within(own)) ? within(own) : within(views));
+      return found.get(name)!;
+    };
+    engines.set(http, eta);
+  }
+  return engines.get(http)!;
+}
+
+export async function sendPage(
+  http: HttpContext,
+  req: Request,
+  res: Response,
+  template: string,
+  view: View = {},
+): Promise<void> {
+  const { options } = http;
+  const values = view.values ?? {};
+  const html = engineOf(http).render(`/${template}`, {
+    ...urlsOf(options, req),
+    ...view,
+    values,
+    t: (key: string, given: Record<string, unknown> = {}): string => fill(messageOf(http, req, key) ?? key, given),
+    site: options.siteName,
+    stylesheet: options.pages ? options.pages.stylesheet : undefined,
+    user: identityOf(req)?.user,
+    isAdmin: await hasRole(http, req, 'admin'),
+    notice: values.notice && messageOf(http, req, `notice.${values.notice}`),
+  });
+  res.type('html').send(html);
+}

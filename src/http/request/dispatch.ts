@@ -1,0 +1,111 @@
+import type { Request, Response } from 'express';
+import { notSignedIn } from '../../accounts/logins.js';
+import { KeygaitError } from '../../errors.js';
+import type { HttpContext } from '../context.js';
+import { forbidden, sendToSignIn } from '../guards.js';
+import { errorBody, explain, sendFailure, setErrorStatus } from '../pages/failures.js';
+import { sendPage, wantsPage } from '../pages/render.js';
+import { ROUTES } from '../routes/index.js';
+import type { Answer, Route } from '../routes/route.js';
+import { hasRole, identityOf } from '../session/identity.js';
+import { cookieWouldBeLost } from '../session/record.js';
+import { visitorOf } from '../session/visitor.js';
+import { parseInput, readBody } from './body.js';
+import { isCrossSite } from './cross-site.js';
+import { insecureConnection } from './deployment.js';
+
+const SECRET_FIELDS = /password|^(text|code|sample)$/i;
+
+/** What a page may show again: text only, and nothing secret. */
+function valuesOf(req: Request): Record<string, string> {
+  const given = Object.entries({ ...req.query, ...(req.method === 'POST' && req.body) });
+  return Object.fromEntries(
+    given.filter(([name, value]) => typeof value === 'string' && !SECRET_FIELDS.test(name)),
+  ) as Record<string, string>;
+}
+
+async function run(
+  http: HttpContext,
+  route: Route,
+  req: Request,
+  res: Response,
+  given: unknown,
+): Promise<Answer | undefined> {
+  if (route.access && !identityOf(req)) throw notSignedIn();
+  if (route.access === 'admin' && !(await hasRole(http, req, 'admin'))) throw forbidden();
+  const input = route.input && parseInput(route.input, given);
+  return route.handle({ http, services: await http.started(), req, res, visitor: visitorOf(req), input });
+}
+
+export function sendAnswer(
+  http: HttpContext,
+  req: Request,
+  res: Response,
+  { body, redirect }: Answer,
+  status = 200,
+): void {
+  if (redirect && wantsPage(http, req)) res.redirect(303, redirect);
+  else res.status(status).json(body);
+}
+
+export interface Dispatcher {
+  find(method: string, path: string): Route | undefined;
+  serve(route: Route, req: Request, res: Response): Promise<void>;
+  fail(route: Route, req: Request, res: Response, error: unknown): Promise<void>;
+}
+
+export function createDispatcher(http: HttpContext): Dispatcher {
+  const active = ROUTES.filter((route) => !(route.ownPassword && http.options.secondFactor.signInUrl));
+  const routes = new Map(active.map((route) => [`${route.method} ${route.path}`, route]));
+
+  /** Shows a failed form again with its error and its fields. False if its page cannot be shown any more. */
+  async function showAgain(route: Route, req: Request, res: Response, failure: KeygaitError): Promise<boolean> {
+    const page = routes.get(`GET ${route.form ?? route.path}`);
+    if (route.method !== 'POST' || !page?.template || failure.code === 'cross_site_request') return false;
+    const values = valuesOf(req);
+    const answer = await run(http, page, req, res, values).catch(() => undefined);
+    if (!answer || answer.redirect) return false;
+    setErrorStatus(res, failure);
+    await sendPage(http, req, res, page.template, {
+      path: page.path,
+      data: answer.body,
+      values,
+      error: errorBody(http, req, failure),
+    });
+    return true;
+  }
+
+  return {
+    find: (method, path) =>
+      method === 'OPTIONS' && http.options.trustedOrigins.length
+        ? (routes.get(`POST ${path}`) ?? routes.get(`GET ${path}`))
+        : routes.get(`${method === 'HEAD' ? 'GET' : method} ${path}`),
+
+    async serve(route, req, res) {
+      if (route.method === 'POST') {
+        if (isCrossSite(http.options, req)) {
+          throw new KeygaitError(
+            'cross_site_request',
+            'This request came from another site, which is not in trustedOrigins.',
+          );
+        }
+        if (cookieWouldBeLost(req)) throw insecureConnection();
+      }
+      const answer = await run(http, route, req, res, route.method === 'POST' ? await readBody(req, res) : req.query);
+      if (!answer) return;
+      // A route that has a page gives it to any client that does not prefer JSON.
+      const asPage = route.template && http.options.pages !== false && req.accepts(['html', 'json']) === 'html';
+      if (!asPage) return sendAnswer(http, req, res, answer, route.status);
+      if (answer.redirect) return res.redirect(303, answer.redirect);
+      await sendPage(http, req, res, route.template!, { path: route.path, data: answer.body, values: valuesOf(req) });
+    },
+
+    async fail(route, req, res, error) {
+      const failure = explain(http, error);
+      if (res.headersSent) return void res.destroy();
+      if (failure.code === 'not_signed_in' && route.template) return sendToSignIn(http, req, res);
+      if (wantsPage(http, req) && req.session && (await showAgain(route, req, res, failure))) return;
+      await sendFailure(http, req, res, failure);
+    },
+  };
+}

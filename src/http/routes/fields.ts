@@ -1,0 +1,68 @@
+import * as z from 'zod';
+import { MAX_NAME_LENGTH } from '../../accounts/names.js';
+import { MAX_SAMPLE_LENGTH, MAX_TIMING_MS } from '../../factors/rhythm/packing.js';
+import type { Sample } from '../../rhythm/index.js';
+
+/** Room for the longest password that a policy may allow. */
+const MAX_PASSWORD_UNITS = 8192;
+
+/** A form sends an empty string for a field that was left out. */
+export function optional<T extends z.ZodType>(schema: T): z.ZodOptional<z.ZodType<z.output<T> | undefined>> {
+  return z.preprocess((value) => (value === '' || value === null ? undefined : value), schema.optional()).optional();
+}
+
+/** Text that is not JSON stays text, for a schema to refuse. */
+export function fromJson(value: unknown): unknown {
+  try {
+    return typeof value === 'string' ? JSON.parse(value) : value;
+  } catch {
+    return value;
+  }
+}
+
+const FLAGS = new Map<unknown, boolean>([
+  ['on', true],
+  ['true', true],
+  ['false', false],
+]);
+const timings = z.array(z.number().min(0).max(MAX_TIMING_MS).nullable()).max(MAX_SAMPLE_LENGTH);
+
+export const line = (max: number): z.ZodString =>
+  z
+    .string()
+    .min(1)
+    .max(max)
+    .refine((text) => !/[\p{Cc}\p{Cs}]/u.test(text), 'must be one line of text');
+
+export const username = line(MAX_NAME_LENGTH);
+/** Half of a surrogate pair would be hashed as U+FFFD, making different passwords the same. */
+export const password = z
+  .string()
+  .max(MAX_PASSWORD_UNITS)
+  .refine((text) => !/\p{Cs}/u.test(text), 'must be valid Unicode');
+export const email = z.string().trim().max(254).regex(z.regexes.html5Email, 'must be a mail address');
+export const code = line(64);
+export const token = line(128);
+export const flag = optional(z.preprocess((value) => FLAGS.get(value) ?? value, z.boolean()));
+export const device = optional(z.enum(['keyboard', 'touch']));
+export const factor = z.enum(['password', 'phrase', 'authenticator']);
+export const returnTo = optional(z.string().max(2048));
+export const sample = optional(
+  z
+    .preprocess(fromJson, z.object({ hold: timings, gap: timings }).nullable())
+    .transform((value) => value ?? undefined)
+    .describe('Milliseconds: a hold for each code point of the text, and a gap between each two. In a form, as JSON.'),
+);
+
+/** A check for a body whose `sample` must fit the text in the field `name`. */
+export function sampleFits<Name extends string>(
+  name: Name,
+): z.core.$ZodCheck<{ sample?: Sample | undefined } & { [K in Name]?: string | undefined }> {
+  return z.refine(
+    (body) => {
+      const length = [...String(body[name] ?? '')].length;
+      return !body.sample || (body.sample.hold.length === length && body.sample.gap.length === length - 1);
+    },
+    { path: ['sample'], error: `must have one hold for each character of ${name}, and one gap fewer` },
+  );
+}

@@ -1,0 +1,44 @@
+import type { Request, Response } from 'express';
+import type { z } from 'zod';
+import type { Services, Visitor } from '../../accounts/services.js';
+import type { HttpContext } from '../context.js';
+
+export interface Call<Input = unknown> {
+  http: HttpContext;
+  services: Services;
+  req: Request;
+  res: Response;
+  visitor: Visitor;
+  /** The checked body of a POST, or query of a GET. */
+  input: Input;
+}
+
+/** A handler that has answered by itself, as with a download, gives `undefined`. */
+export interface Answer {
+  /** The JSON reply, which is also the `data` of the route's page. */
+  body: unknown;
+  /** Where a browser goes instead. */
+  redirect?: string | undefined;
+}
+
+/** One route. The router, the checking of input and the OpenAPI file all read this. */
+export interface Route<Input = unknown> {
+  method: 'GET' | 'POST';
+  /** Literal, under `basePath`. */
+  path: string;
+  summary: string;
+  input?: z.ZodType<Input>;
+  /** The name of the reply's schema in `replies.ts`. Without one, the reply is documented as an object. */
+  reply?: string;
+  status?: number;
+  access?: 'user' | 'admin';
+  /** Off where the app checks passwords itself. */
+  ownPassword?: true;
+  /** GET: the template that shows the answer. */
+  template?: string;
+  /** POST: the page that is shown again, with the error, when a form fails. By default the one at the same path. */
+  form?: string;
+  handle(call: Call<Input>): Promise<Answer | undefined>;
+}
+
+export const route = <Input>(definition: Route<Input>): Route => definition as Route;

@@ -1,0 +1,128 @@
+import * as z from 'zod';
+import { ERROR_STATUS, type ErrorCode } from '../../src/errors.js';
+import type { Overview, Step } from '../../src/flow/steps.js';
+import { factor } from '../../src/http/routes/fields.js';
+
+const device = z.enum(['keyboard', 'touch']);
+const codes = z.array(z.enum(['authenticator', 'recovery', 'mail']));
+const time = z.int().describe('Milliseconds since 1970');
+const fitness = z.array(z.number()).exactOptional().describe('The best fitness in each generation');
+const mail = z
+  .enum(['sent', 'failed'])
+  .exactOptional()
+  .describe('After `failed`, the rest of the request still went through');
+const reasons = z.array(z.object({ code: z.string(), message: z.string(), advice: z.string() }));
+const user = z.strictObject({
+  id: z.string(),
+  username: z.string(),
+  email: z.string().nullable(),
+  roles: z.array(z.string()),
+});
+const rate = z.looseObject({ rate: z.number().nullable(), count: z.int(), low: z.number(), high: z.number() });
+
+const step = z.discriminatedUnion('next', [
+  z.strictObject({
+    next: z.literal('enrol'),
+    username: z.string(),
+    factor,
+    factors: z.array(factor).describe('What /enrol/start could switch to'),
+    device,
+    touch: z.boolean().describe('Whether this site keeps templates for touch screens'),
+    phrase: z.string(),
+    total: z.int(),
+    remaining: z.int(),
+    optional: z.boolean().describe('The visitor is signed in already, and /continue gives the enrolment up'),
+    monitor: z.boolean().describe('Only consent is asked for, and it may be refused'),
+    ticket: z.string().exactOptional().describe('Opens the socket once, within 2 minutes'),
+    fitness,
+    authenticator: z
+      .strictObject({ secret: z.string(), uri: z.string(), qr: z.string().describe('A data URL') })
+      .exactOptional(),
+    mail,
+  }),
+  z.strictObject({
+    next: z.enum(['retype', 'phrase', 'code']),
+    username: z.string(),
+    reason: z.enum(['no_sample', 'no_match', 'tries_spent', 'no_template']),
+    triesLeft: z.int(),
+    phrase: z.string().exactOptional().describe('Present when the phrase would be taken'),
+    codes: codes.describe('A code is taken at any of the three steps'),
+    mail,
+  }),
+  z.strictObject({
+    next: z.literal('done'),
+    user,
+    recoveryCodes: z.array(z.string()).exactOptional().describe('A new set. Show it: any earlier set is void'),
+    failedTries: z.int().exactOptional().describe('Failed tries with the right password, made in other sessions'),
+    offers: z.array(factor).exactOptional().describe('What /enrol/start would add without another code'),
+    device: device.exactOptional(),
+    fitness,
+    returnTo: z.string().exactOptional(),
+    mail,
+  }),
+  z.strictObject({ next: z.literal('login'), mail }),
+]) satisfies z.ZodType<Step>;
+
+const overview = z.object({
+  user,
+  emailVerified: z.boolean(),
+  newEmail: z.string().nullable().describe('An address that waits for its link'),
+  ownsPassword: z.boolean().describe('False where the app checks the password itself'),
+  canMail: z.boolean(),
+  touch: z.boolean(),
+  consentedAt: time.nullable(),
+  templates: z.array(z.strictObject({ text: z.enum(['password', 'phrase']), device, updatedAt: time })),
+  authenticator: z.boolean(),
+  recoveryCodesLeft: z.int(),
+  codes,
+  browsers: z.array(z.strictObject({ id: z.string(), agent: z.string(), expiresAt: time })),
+  signIns: z.array(
+    z.strictObject({
+      at: time,
+      outcome: z.enum(['open', 'match', 'code', 'remembered', 'enrolled', 'monitored', 'admitted']),
+      device,
+      address: z.string(),
+      agent: z.string(),
+      current: z.boolean(),
+      disowned: z.boolean(),
+    }),
+  ),
+}) satisfies z.ZodType<Overview>;
+
+const siteFacts = z.strictObject({
+  registration: z.enum(['open', 'invite', 'closed']),
+  canMail: z.boolean(),
+  minLength: z.int(),
+  maxLength: z.int(),
+});
+
+/** The replies that routes name. Only the OpenAPI file and the tests load them. */
+export const REPLIES: Record<string, z.ZodType> = {
+  Step: step,
+  User: user,
+  Overview: overview,
+  SiteFacts: siteFacts,
+  ResetFacts: siteFacts.extend({ username: z.string(), needsCode: z.boolean() }),
+  Strength: z.strictObject({
+    acceptable: z.boolean(),
+    score: z.number().min(0).max(10),
+    level: z.enum(['very weak', 'weak', 'fair', 'strong', 'very strong']),
+    label: z.string().describe("The level, in the site's wording"),
+    guessesLog10: z.number(),
+    reasons,
+    modules: z.looseObject({}),
+  }),
+  Rates: z.looseObject({
+    frr: z.looseObject({ observed: rate }),
+    far: z.looseObject({ measured: rate, modelled: rate }),
+  }),
+  Ok: z.strictObject({ ok: z.literal(true) }),
+  Error: z.strictObject({
+    error: z.looseObject({
+      code: z.enum(Object.keys(ERROR_STATUS) as ErrorCode[]),
+      message: z.string(),
+      reasons: reasons.optional(),
+      retryAfter: z.int().optional().describe('Seconds'),
+    }),
+  }),
+};
