@@ -2,9 +2,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { parseArgs } from 'node:util';
 import * as rustArgon2 from '@node-rs/argon2';
+import { DatabaseSync } from '@photostructure/sqlite';
 import argon2 from 'argon2';
 import autocannon from 'autocannon';
-import Database from 'better-sqlite3';
 import {
   buildServers,
   type Client,
@@ -77,15 +77,15 @@ const STACKS: Record<string, Stack> = {
 /** Each gets an account row, a sealed row and an attempt. */
 function fill(path: string, count: number): void {
   const numbers = `with recursive n (i) as (select 1 union all select i + 1 from n where i < ${count})`;
-  new Database(path)
-    .exec(`
+  const file = new DatabaseSync(path, { timeout: 15_000 });
+  file.exec(`
       ${numbers} insert into keygait_accounts (id, username, "usernameKey", "emailVerified", "passwordHash", roles, source, epoch, disabled, enrolled, tries, "createdAt", "lastAttemptAt")
         select hex(randomblob(18)), 'user' || i || 'x', 'user' || i || 'x', 0, hex(randomblob(48)), '[]', 'import', 0, 0, 0, 0, 0, 0 from n;
       insert into keygait_secrets select id, 'codes', 0, zeroblob(500) from keygait_accounts where source = 'import';
       insert into keygait_attempts ("accountId", at, outcome, monitor, device, sampled, tries, matched, address, agent)
         select id, ${Date.now()}, 'enrolled', 0, 'keyboard', 0, 0, 0, '', '' from keygait_accounts where source = 'import';
-      pragma wal_checkpoint(truncate)`)
-    .close();
+      pragma wal_checkpoint(truncate)`);
+  file.close();
 }
 
 async function fileLatency(server: Server, stack: Stack): Promise<number> {

@@ -10,13 +10,16 @@ import type { User } from './flow/steps.js';
 import type { Messages, PassportInstance, ResolvedOptions } from './http/context.js';
 import { checkMeterOptions, type MeterOptions } from './meter/index.js';
 import { SCORE_RANGE, type Strictness, TOUCH_BY_DEFAULT } from './rhythm/index.js';
+import { type Database, isDatabase } from './store/location.js';
 
 /** docs/reference/options.md gives each default. */
 export interface KeygaitOptions {
   /** At least 32 random characters, or a list for rotation, newest first. Default: `KEYGAIT_SECRET`. */
   secret?: string | string[] | undefined;
-  /** A SQLite path or a `postgres://` URL. Default: `KEYGAIT_DATABASE`, or `keygait.sqlite`. */
-  database?: string | undefined;
+  /** A SQLite path, a `postgres://` URL or the app's own `pg.Pool`. Default: `KEYGAIT_DATABASE`, or `keygait.sqlite`. */
+  database?: Database | undefined;
+  /** The PostgreSQL schema that holds keygait's tables. Default: `KEYGAIT_SCHEMA`, or the connection's own. */
+  schema?: string | undefined;
   basePath?: string | undefined;
   /** The app's public address. Mailed links are built from it. Default: `KEYGAIT_ORIGIN`. */
   origin?: string | undefined;
@@ -91,13 +94,11 @@ const schema = group({
     (value) => (typeof value === 'string' ? [value] : value),
     z.array(secretText, `set this option or KEYGAIT_SECRET. ${MAKE_SECRET}`).min(1, 'give at least one secret'),
   ),
-  database: z
+  database: z.custom<Database>(isDatabase, 'give a SQLite path or a postgres:// URL, or a pg.Pool'),
+  schema: z
     .string()
-    .min(1)
-    .refine(
-      (value) => !/^(?!postgres(ql)?:\/\/)[a-z][\w+.-]+:/i.test(value),
-      'give a SQLite path or a postgres:// URL',
-    ),
+    .regex(/^[a-z_][\w-]{0,62}$/i, "give a name such as 'auth'")
+    .optional(),
   basePath: z
     .string()
     .regex(/^(\/[\w.~-]+)+$/, "give a path such as '/auth', with no slash at the end")
@@ -191,11 +192,12 @@ const schema = group({
 
 /** Checks the options once, and fills in the defaults. */
 export function resolveOptions(options: KeygaitOptions = {}): ResolvedOptions {
-  const { KEYGAIT_SECRET, KEYGAIT_DATABASE, KEYGAIT_ORIGIN } = process.env;
+  const { KEYGAIT_SECRET, KEYGAIT_DATABASE, KEYGAIT_SCHEMA, KEYGAIT_ORIGIN } = process.env;
   const result = schema.safeParse({
     ...options,
     secret: options.secret ?? KEYGAIT_SECRET?.split(',').map((secret) => secret.trim()),
     database: options.database ?? (KEYGAIT_DATABASE || 'keygait.sqlite'),
+    schema: options.schema ?? (KEYGAIT_SCHEMA || undefined),
     origin: options.origin ?? (KEYGAIT_ORIGIN || undefined),
   });
   if (!result.success) {

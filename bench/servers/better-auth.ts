@@ -1,11 +1,11 @@
+import { DatabaseSync } from '@photostructure/sqlite';
 import { betterAuth } from 'better-auth';
 import { fromNodeHeaders, toNodeHandler } from 'better-auth/node';
-import Database from 'better-sqlite3';
 import express from 'express';
 import { DATABASE, SECRET, serve } from './common.js';
 
-const database = new Database(DATABASE);
-database.pragma('journal_mode = wal');
+const database = new DatabaseSync(DATABASE);
+database.exec('pragma journal_mode = wal');
 const options = {
   database,
   secret: SECRET,

@@ -5,7 +5,13 @@ import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
 import { Command, InvalidArgumentError } from 'commander';
+import express from 'express';
 import type { Mail } from '../accounts/mail.js';
+import { createHttpContext } from '../http/context.js';
+import { sendPage } from '../http/pages/render.js';
+import { assemble } from '../keygait.js';
+import { resolveOptions } from '../options.js';
+import { addSampleData } from './sample-data.js';
 
 interface DemoOptions {
   port: number;
@@ -18,7 +24,7 @@ function parsePort(text: string): number {
   return Number(text);
 }
 
-function keptSecret(folder: string): string {
+function readOrCreateSecret(folder: string): string {
   const file = join(folder, 'secret');
   mkdirSync(folder, { recursive: true, mode: 0o700 });
   if (!existsSync(file)) writeFileSync(file, randomBytes(32).toString('base64url'), { mode: 0o600, flag: 'wx' });
@@ -30,15 +36,7 @@ function printMail({ to, subject, text }: Mail): void {
 }
 
 async function serveDemo({ port, data, sampleData }: DemoOptions): Promise<void> {
-  const [{ default: express }, { sendPage }, { createHttpContext }, { assemble }, { resolveOptions }] =
-    await Promise.all([
-      import('express'),
-      import('../http/pages/render.js'),
-      import('../http/context.js'),
-      import('../keygait.js'),
-      import('../options.js'),
-    ]);
-  const secret = keptSecret(data);
+  const secret = readOrCreateSecret(data);
   const app = express();
   const server = createServer(app).listen(port, '127.0.0.1');
   await once(server, 'listening');
@@ -52,8 +50,11 @@ async function serveDemo({ port, data, sampleData }: DemoOptions): Promise<void>
   app.use(auth);
   app.get('/', (req, res, next) => sendPage(site, req, res, 'demo').catch(next));
   app.get('/account', auth.required, (req, res) => res.json(req.user));
+  // Exiting closes the database, so that its one file is whole. Not `once`: npm passes on a Ctrl-C that the terminal
+  // has sent too, and the second would end the process at once.
+  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => process.exit());
   await auth.ready;
-  const sample = sampleData && (await (await import('./sample-data.js')).addSampleData(await site.started()));
+  const sample = sampleData && (await addSampleData(await site.started()));
   if (sample) app.get(sample.path, (req, res) => auth.secondFactor.admit(req, res, sample.admin));
   server.ref();
 
@@ -63,7 +64,6 @@ async function serveDemo({ port, data, sampleData }: DemoOptions): Promise<void>
     console.log(`\nTo open the console, go to ${origin}${sample.path}?returnTo=/auth/admin`);
     console.log(`Where it asks for a code of your own, each of these works once:\n  ${sample.codes.join('\n  ')}`);
   }
-  for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => auth.close().finally(() => process.exit()));
 }
 
 export const command: Command = new Command('demo')

@@ -1,12 +1,11 @@
-import { Command } from 'commander';
+import type { Command } from 'commander';
 import { resolveOptions } from '../options.js';
 import { openStore, type Store } from '../store/index.js';
 import { FORMAT } from '../store/migrations/index.js';
 import { reseal } from '../store/reseal.js';
-import { databaseOption, describeDatabase, explainingFailures, requireDatabase, storedFormat } from './database.js';
+import { type DatabaseOptions, databaseCommand, describeDatabase, findFormat, requireDatabase } from './database.js';
 
-interface MigrateOptions {
-  database: string;
+interface MigrateOptions extends DatabaseOptions {
   reseal?: boolean;
 }
 
@@ -20,10 +19,10 @@ async function resealAndReport(store: Store): Promise<void> {
 }
 
 async function migrate(options: MigrateOptions): Promise<void> {
-  const { database, secret } = resolveOptions({ database: options.database });
-  if (options.reseal) await requireDatabase(database);
-  const [found, place] = [await storedFormat(database), describeDatabase(database)];
-  const store = await openStore(database, secret);
+  const { database, schema, secret } = resolveOptions({ database: options.database, schema: options.schema });
+  if (options.reseal) await requireDatabase(options);
+  const [found, place] = [await findFormat(options), describeDatabase(options)];
+  const store = await openStore(database, secret, schema);
   try {
     if (!found) console.log(`Made a new, empty keygait database at ${place}, in format ${FORMAT}.`);
     else if (found < FORMAT) console.log(`Brought ${place} from format ${found} to format ${FORMAT}.`);
@@ -34,8 +33,6 @@ async function migrate(options: MigrateOptions): Promise<void> {
   }
 }
 
-export const command: Command = new Command('migrate')
+export const command: Command = databaseCommand('migrate', migrate)
   .description("make the database, or bring it to this release's format; needs KEYGAIT_SECRET")
-  .addOption(databaseOption())
-  .option('--reseal', 'seal everything again with the first secret in KEYGAIT_SECRET, so that the others can go')
-  .action((options: MigrateOptions) => explainingFailures(options.database, () => migrate(options)));
+  .option('--reseal', 'seal everything again with the first secret in KEYGAIT_SECRET, so that the others can go');

@@ -6,6 +6,7 @@ import { DEVICES, templateName } from '../factors/rhythm/templates.js';
 import { loadMeter, type MeterOptions } from '../meter/index.js';
 import { DAY_MS } from '../store/attempts.js';
 import { openStore, type Store } from '../store/index.js';
+import type { Database } from '../store/location.js';
 import { prune } from '../store/prune.js';
 import { countSecrets } from '../store/secrets.js';
 import { settle, writeSetting } from '../store/settings.js';
@@ -14,7 +15,8 @@ const DEFAULT_PHRASE = 'the old mill stands near a lake';
 
 export interface StartSettings extends Settings {
   secret: string[];
-  database: string;
+  database: Database;
+  schema?: string | undefined;
   password: MeterOptions;
   hasher?: Hasher | undefined;
 }
@@ -46,7 +48,7 @@ export async function startServices(settings: StartSettings, emit: Emit): Promis
   // The model is read while the database opens. Its failure is thrown below, where the store gets closed.
   const parts = Promise.all([loadMeter(settings.password), createHashing(settings.hasher, settings.limits)]);
   parts.catch(() => {});
-  const store = await openStore(settings.database, settings.secret);
+  const store = await openStore(settings.database, settings.secret, settings.schema);
   try {
     const phrase = await settlePhrase(store, settings.rhythm.phrase);
     const [meter, hashing] = await parts;

@@ -1,13 +1,26 @@
+// The driver is Node's own `node:sqlite`, packaged for Node 20 with its binaries inside, so that it needs no compiler
+// and no install script. Its version 2 drops Node 20.
 import { closeSync, mkdirSync, openSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import Database from 'better-sqlite3';
-import { CompiledQuery, type DatabaseConnection, Kysely, type QueryResult, SqliteDialect, SqliteDriver } from 'kysely';
+import { DatabaseSync, type DatabaseSyncInstance, type StatementSyncInstance } from '@photostructure/sqlite';
+import {
+  CompiledQuery,
+  type DatabaseConnection,
+  Kysely,
+  type QueryResult,
+  type SqliteDatabase,
+  SqliteDialect,
+  SqliteDriver,
+  type SqliteStatement,
+} from 'kysely';
 import type { Connection, Db, Tables } from './tables.js';
 import { unavailable } from './unavailable.js';
 
 const LOCK_WAIT_MS = 15_000;
-const MAX_STATEMENTS = 500;
+const MAX_CACHED_STATEMENTS = 500;
+/** How long after the last write the write-ahead log is moved into the database file. */
+const CHECKPOINT_DELAY_MS = 250;
 
 /** Waits for another process's lock without stopping the event loop, as SQLite's own timeout would. */
 async function whenUnlocked<T>(work: () => T | Promise<T>): Promise<T> {
@@ -15,24 +28,101 @@ async function whenUnlocked<T>(work: () => T | Promise<T>): Promise<T> {
     try {
       return await work();
     } catch (error) {
-      const locked = error instanceof Database.SqliteError && error.code.startsWith('SQLITE_BUSY');
+      // The driver gives some errors no result code, so SQLITE_BUSY is known by its message.
+      const locked = (error as Error).message.includes('database is locked');
       if (!locked || waited > LOCK_WAIT_MS) unavailable(error);
       await sleep(pause);
     }
   }
 }
 
-class PatientDriver extends SqliteDriver {
-  readonly #file: Database.Database;
+/** The driver would cut text at a NUL, and so find or store another value. PostgreSQL refuses it too. */
+function checked(parameters: readonly unknown[]): readonly unknown[] {
+  if (parameters.some((value) => typeof value === 'string' && value.includes('\0')))
+    throw new Error('Text with a NUL character cannot be stored.');
+  return parameters;
+}
 
-  constructor(file: Database.Database) {
-    const statements = new Map<string, Database.Statement>();
-    const prepare = (sql: string): Database.Statement => {
-      if (statements.size > MAX_STATEMENTS) statements.clear();
-      if (!statements.has(sql)) statements.set(sql, file.prepare(sql));
-      return statements.get(sql)!;
+/** Gives each blob as a Buffer, as pg does. */
+function withBuffers(row: Record<string, unknown>): Record<string, unknown> {
+  for (const column in row) {
+    const value = row[column];
+    if (ArrayBuffer.isView(value)) row[column] = Buffer.from(value.buffer, value.byteOffset, value.byteLength);
+  }
+  return row;
+}
+
+const openFiles = new Set<SqliteFile>();
+
+/** For an app that exits without `auth.close()`. */
+function closeOpenFiles(): void {
+  for (const file of openFiles) file.close();
+}
+
+/** One connection, in the shape that Kysely asks for. */
+class SqliteFile implements SqliteDatabase {
+  readonly #handle: DatabaseSyncInstance;
+  readonly #statements = new Map<string, { statement: StatementSyncInstance; reader: boolean }>();
+  #checkpointTimer: NodeJS.Timeout | undefined;
+
+  constructor(path: string) {
+    this.#handle = new DatabaseSync(path, { timeout: 0 });
+    if (!openFiles.size) process.on('exit', closeOpenFiles);
+    openFiles.add(this);
+  }
+
+  get inTransaction(): boolean {
+    return this.#handle.isTransaction;
+  }
+
+  prepare(sql: string): SqliteStatement {
+    if (!this.#statements.has(sql)) {
+      if (this.#statements.size >= MAX_CACHED_STATEMENTS) this.#statements.clear();
+      const statement = this.#handle.prepare(sql);
+      this.#statements.set(sql, { statement, reader: statement.columns().length > 0 });
+    }
+    if (!sql.startsWith('select')) this.#scheduleCheckpoint();
+    const { statement, reader } = this.#statements.get(sql)!;
+    return {
+      reader,
+      all: (parameters) => statement.all(...checked(parameters)).map(withBuffers),
+      run: (parameters) => statement.run(...checked(parameters)),
+      iterate: (parameters) => statement.iterate(...checked(parameters)),
     };
-    super({ database: { prepare, close: () => file.close() } });
+  }
+
+  close(): void {
+    if (!openFiles.delete(this)) return;
+    if (!openFiles.size) process.off('exit', closeOpenFiles);
+    clearTimeout(this.#checkpointTimer);
+    // The driver lets go of the file only once its statements are garbage, so closing alone would not empty the log.
+    if (this.inTransaction) this.#handle.exec('rollback');
+    this.#checkpoint();
+    this.#statements.clear();
+    this.#handle.close();
+  }
+
+  /** Moves the write-ahead log into the database file, which is then whole by itself. */
+  #checkpoint(): void {
+    try {
+      this.#handle.exec('pragma wal_checkpoint(truncate)');
+    } catch {
+      // A transaction is open, or the disk is full. The log keeps its data, and the next write tries again.
+    }
+  }
+
+  /** For a process that a signal ends, where no exit handler runs. */
+  #scheduleCheckpoint(): void {
+    this.#checkpointTimer ??= setTimeout(() => this.#checkpoint(), CHECKPOINT_DELAY_MS).unref();
+    this.#checkpointTimer.refresh();
+  }
+}
+
+class LockWaitingDriver extends SqliteDriver {
+  readonly #file: SqliteFile;
+
+  constructor(file: SqliteFile) {
+    super({ database: file });
     this.#file = file;
   }
 
@@ -57,24 +147,21 @@ class PatientDriver extends SqliteDriver {
 }
 
 async function open(path: string): Promise<Db> {
-  const file = await whenUnlocked(() => new Database(path, { timeout: 0 }));
+  const file = await whenUnlocked(() => new SqliteFile(path));
+  const dialect = new SqliteDialect({ database: file });
+  dialect.createDriver = (): SqliteDriver => new LockWaitingDriver(file);
+  const db = new Kysely<Tables>({ dialect });
   try {
-    await whenUnlocked(() =>
-      file.exec('pragma journal_mode = wal; pragma synchronous = full; pragma secure_delete = on'),
-    );
+    for (const setting of ['journal_mode = wal', 'synchronous = full', 'secure_delete = on'])
+      await db.executeQuery(CompiledQuery.raw(`pragma ${setting}`));
   } catch (error) {
     file.close();
     throw error;
   }
-  const dialect = new SqliteDialect({ database: file });
-  dialect.createDriver = (): SqliteDriver => new PatientDriver(file);
-  const db = new Kysely<Tables>({ dialect });
-  // Kysely closes only a driver that it has used.
-  await db.executeQuery(CompiledQuery.raw('select 1'));
   return db;
 }
 
-export async function connect(path: string): Promise<Connection> {
+export async function connectSqlite(path: string): Promise<Connection> {
   if (path === ':memory:') {
     const db = await open(path);
     return { engine: 'sqlite', db, reader: db };

@@ -76,7 +76,7 @@ describe('an imported hash', () => {
     [`$scrypt$n=1000,r=8,p=1${bytes}`, 'does not allow'],
     ['$scrypt$ln=14,r=8,p=1$AAAA$B', 'cut short'],
     [`${salt}:${'0'.repeat(128)}`, '--scrypt'],
-    ['5f4dcc3b5aa765d61d8327deb882cf99', 'not Argon2, bcrypt or scrypt'],
+    ['5f4dcc3b5aa765d61d8327deb882cf99', 'not Argon2, bcrypt, scrypt or PBKDF2 in a known layout'],
   ])('such as %s is refused: %s', (hash, fault) => {
     expect(() => adoptHash(hash)).toThrow(fault);
   });

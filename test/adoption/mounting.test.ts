@@ -199,7 +199,7 @@ it("leaves one of libuv's four threads to the app by default", async () => {
 it.each(['keygait', 'keygait/meter', 'keygait/rhythm', 'keygait/browser'])(
   'gives %s to require and to import',
   async (name) => {
-    const script = `const required = require('${name}'); import('${name}').then((imported) => console.log(Object.keys(imported).length > 1 && Object.keys(imported).every((key) => required[key] === imported[key])))`;
+    const script = `const required = require('${name}'); import('${name}').then((imported) => console.log(Object.keys(required).length > 1 && Object.keys(required).every((key) => required[key] === imported[key])))`;
     expect(await runNode(['-e', script])).toMatchObject({ code: 0, stdout: expect.stringContaining('true') });
   },
 );

@@ -1,7 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
-import { readUserFile } from '../../src/cli/user-file.js';
+import { readUserFile } from '../../src/cli/users/import-file.js';
 import { tempFolder } from '../support/database.js';
 
 const BCRYPT = `$2b$10$${'a'.repeat(53)}`;
@@ -75,7 +75,7 @@ describe('a file of users', () => {
       '5: there is no id',
       expect.stringMatching(/^6: .*spreadsheet/),
       '8: "ben at example" is not a mail address',
-      '9: the password hash is not Argon2, bcrypt or scrypt',
+      '9: the password hash is not Argon2, bcrypt, scrypt or PBKDF2 in a known layout',
       expect.stringMatching(/^10: .*in quotes/),
       '11: the header has 5 columns, and this row has 2',
     ]);

@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs';
-import Database from 'better-sqlite3';
+import { DatabaseSync } from '@photostructure/sqlite';
 import { TOTP } from 'otpauth';
 import pg from 'pg';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
@@ -16,7 +16,9 @@ const fixtureFile = (name) => readFileSync(new URL(`../fixtures/${name}`, import
 
 async function intoSqlite(dump) {
   const database = await freshDatabase('');
-  new Database(database).exec(dump).close();
+  const file = new DatabaseSync(database);
+  file.exec(dump);
+  file.close();
   return database;
 }
 

@@ -1,9 +1,9 @@
-import { adoptHash, type BareScryptMaker } from '../accounts/foreign-hashes.js';
-import type { ImportedUser } from '../accounts/import.js';
-import { cleanName } from '../accounts/names.js';
-import { checkRole } from '../admin/accounts-api.js';
-import { KeygaitError } from '../errors.js';
-import * as fields from '../http/routes/fields.js';
+import { adoptHash, type BareScryptMaker } from '../../accounts/foreign-hashes.js';
+import type { ImportedUser } from '../../accounts/import.js';
+import { cleanName } from '../../accounts/names.js';
+import { checkRole } from '../../admin/accounts-api.js';
+import { KeygaitError } from '../../errors.js';
+import * as fields from '../../http/routes/fields.js';
 
 /** The headings that each field is known by, in lower case and without spaces or punctuation. */
 const HEADINGS = {

@@ -1,9 +1,9 @@
 import { readFile } from 'node:fs/promises';
 import { buffer } from 'node:stream/consumers';
 import { CsvError, parse } from 'csv-parse/sync';
-import type { ImportedUser, RowFault } from '../accounts/import.js';
-import { KeygaitError } from '../errors.js';
-import { type Cells, type Field, fieldOf, type RowOptions, readUser, refuseRow } from './user-columns.js';
+import type { ImportedUser, RowFault } from '../../accounts/import.js';
+import { KeygaitError } from '../../errors.js';
+import { type Cells, type Field, fieldOf, type RowOptions, readUser, refuseRow } from './import-columns.js';
 
 const SEPARATORS = [',', ';', '\t', '|'];
 const MAX_TITLE_LINES = 20;

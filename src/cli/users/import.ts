@@ -1,16 +1,15 @@
-import { Command, Option } from 'commander';
-import { BARE_SCRYPT_MAKERS } from '../accounts/foreign-hashes.js';
-import { type ImportedUser, importUsers, type RowFault } from '../accounts/import.js';
-import { KeygaitError } from '../errors.js';
-import { resolveOptions } from '../options.js';
-import { openStore } from '../store/index.js';
-import { databaseOption, explainingFailures, requireDatabase } from './database.js';
-import { type FileOptions, readUserFile } from './user-file.js';
+import { type Command, Option } from 'commander';
+import { BARE_SCRYPT_MAKERS } from '../../accounts/foreign-hashes.js';
+import { type ImportedUser, importUsers, type RowFault } from '../../accounts/import.js';
+import { KeygaitError } from '../../errors.js';
+import { resolveOptions } from '../../options.js';
+import { openStore } from '../../store/index.js';
+import { type DatabaseOptions, databaseCommand, requireDatabase } from '../database.js';
+import { type FileOptions, readUserFile } from './import-file.js';
 
 const FAULTS_SHOWN = 20;
 
-interface ImportOptions extends FileOptions {
-  database: string;
+interface ImportOptions extends FileOptions, DatabaseOptions {
   dryRun?: boolean;
 }
 
@@ -40,13 +39,13 @@ function report(users: ImportedUser[], dryRun: boolean): void {
   }
 }
 
-async function importFile(file: string, options: ImportOptions): Promise<void> {
-  const { database, secret } = resolveOptions({ database: options.database });
+async function importFile(options: ImportOptions, file: string): Promise<void> {
+  const { database, schema, secret } = resolveOptions({ database: options.database, schema: options.schema });
   const dryRun = options.dryRun ?? false;
-  await requireDatabase(database);
+  await requireDatabase(options);
   const { users, faults, ignored } = await readUserFile(file, options);
   if (ignored.size) console.log(`Ignored columns: ${[...ignored].map((name) => JSON.stringify(name)).join(', ')}`);
-  const store = await openStore(database, secret);
+  const store = await openStore(database, secret, schema);
   try {
     const clashes = await importUsers(store.db, users, { now: Date.now(), dryRun: dryRun || faults.length > 0 });
     if (faults.length || clashes.length) refuseFile([...faults, ...clashes], dryRun);
@@ -56,7 +55,7 @@ async function importFile(file: string, options: ImportOptions): Promise<void> {
   report(users, dryRun);
 }
 
-export const command: Command = new Command('import')
+export const command: Command = databaseCommand('import', importFile)
   .description("add an app's users with their ids and password hashes: all of them, or none")
   .argument('<file>', 'CSV or JSON Lines with id, username, email and password_hash; - for standard input')
   .option('--dry-run', 'check every row, and store nothing')
@@ -65,8 +64,4 @@ export const command: Command = new Command('import')
       Object.keys(BARE_SCRYPT_MAKERS),
     ),
   )
-  .option('--encoding <name>', "the file's character encoding", 'utf-8')
-  .addOption(databaseOption())
-  .action((file: string, options: ImportOptions) =>
-    explainingFailures(options.database, () => importFile(file, options)),
-  );
+  .option('--encoding <name>', "the file's character encoding", 'utf-8');
