@@ -1,10 +1,10 @@
-import { randomBytes, scryptSync } from 'node:crypto';
+import { createHash, pbkdf2Sync, randomBytes, scryptSync } from 'node:crypto';
 import { hash as rustArgon2 } from '@node-rs/argon2';
 import argon2 from 'argon2';
 import bcrypt from 'bcrypt';
 import { hashPassword as betterAuthHash } from 'better-auth/crypto';
 import { describe, expect, it } from 'vitest';
-import { adoptHash } from '../../src/accounts/foreign-hashes.js';
+import { adoptHash, foreignVerifier, joinSalt } from '../../src/accounts/foreign-hashes.js';
 import { importUsers } from '../../src/accounts/import.js';
 import { startApp } from '../support/app.js';
 import { browser } from '../support/people.js';
@@ -24,8 +24,10 @@ const RECORDED = {
     'argon2$argon2id$v=19$m=102400,t=2,p=8$dmlUOE93akhvaDNzakhTZDZFa0xtMQ$g9T2mi8CfyJetaNewqK5E/g2Dg81WlZbzysNr7mtX6o',
 };
 
-const salt = randomBytes(16).toString('hex');
+const salt = randomBytes(32).toString('hex');
 const nodeKey = (password) => scryptSync(password, salt, 64).toString('hex');
+const pbkdf2Key = (password, digest, bytes, iterations = 1000) => pbkdf2Sync(password, salt, iterations, bytes, digest);
+const sha256 = (password) => createHash('sha256').update(password).digest('hex');
 const cheap = { memoryCost: 1024, timeCost: 2, parallelism: 1 };
 
 /** Decomposed, and with a ligature: each normal form of it is another string. */
@@ -36,6 +38,24 @@ const MAKERS = [
   { name: 'bcrypt', make: (password) => bcrypt.hash(password, 4), password: UNNORMALISED },
   { name: 'bcrypt $2a$', make: async (password) => bcrypt.hash(password, await bcrypt.genSalt(4, 'a')) },
   { name: 'bcrypt $2y$', make: async (password) => (await bcrypt.hash(password, 4)).replace('$2b$', '$2y$') },
+  { name: "Spring's bcrypt", make: async (password) => `{bcrypt}${await bcrypt.hash(password, 4)}` },
+  {
+    name: "Django's bcrypt_sha256",
+    make: async (password) => `bcrypt_sha256$${await bcrypt.hash(sha256(password), 4)}`,
+  },
+  {
+    name: "Django's PBKDF2",
+    make: (password) => `pbkdf2_sha256$1000$${salt}$${pbkdf2Key(password, 'sha256', 32).toString('base64')}`,
+    password: UNNORMALISED,
+  },
+  {
+    name: "Werkzeug's PBKDF2",
+    make: (password) => `pbkdf2:sha512:1000$${salt}$${pbkdf2Key(password, 'sha512', 64).toString('hex')}`,
+  },
+  {
+    name: 'passport-local-mongoose',
+    make: (password) => joinSalt(pbkdf2Key(password, 'sha256', 512, 25_000).toString('hex'), salt),
+  },
   { name: 'Argon2i', make: (password) => argon2.hash(password, { ...cheap, type: argon2.argon2i }) },
   { name: 'a weak Argon2id', make: (password) => rustArgon2(password, cheap), password: UNNORMALISED },
   { name: 'better-auth', make: betterAuthHash, maker: 'better-auth', password: UNNORMALISED },
@@ -62,6 +82,17 @@ describe('an imported hash', () => {
     await signIn(password).expect(200);
   });
 
+  it.each([
+    ['bcrypt', `$2b$12$${'a'.repeat(53)}`],
+    ['PBKDF2', `pbkdf2:sha256:1000000$salt$${'ab'.repeat(32)}`],
+    ['scrypt', `scrypt:65536:8:2$salt$${'ab'.repeat(32)}`],
+  ])('of %s is checked while the event loop is idle', async (_name, hash) => {
+    const before = performance.eventLoopUtilization();
+    expect(await foreignVerifier(hash)(PASSWORD)).toBe(false);
+    // On the loop, even in slices, it would be close to 1.
+    expect(performance.eventLoopUtilization(before).utilization).toBeLessThan(0.5);
+  });
+
   const bytes = `$${'A'.repeat(22)}$${'B'.repeat(43)}`;
   it.each([
     [`$2b$16$${'a'.repeat(53)}`, 'cost 16'],
@@ -75,6 +106,10 @@ describe('an imported hash', () => {
     [`$scrypt$ln=14,r=8,p=4096${bytes}`, 'costs too much'],
     [`$scrypt$n=1000,r=8,p=1${bytes}`, 'does not allow'],
     ['$scrypt$ln=14,r=8,p=1$AAAA$B', 'cut short'],
+    [`pbkdf2_sha256$6000000${bytes}`, 'costs too much'],
+    [`pbkdf2:sha1:1000000$salt$${'ab'.repeat(512)}`, 'costs too much'],
+    [`pbkdf2_sha256$0${bytes}`, 'does not allow'],
+    ['pbkdf2:sha256:1000$salt$abcd', 'cut short'],
     [`${salt}:${'0'.repeat(128)}`, '--scrypt'],
     ['5f4dcc3b5aa765d61d8327deb882cf99', 'not Argon2, bcrypt, scrypt or PBKDF2 in a known layout'],
   ])('such as %s is refused: %s', (hash, fault) => {

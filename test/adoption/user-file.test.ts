@@ -58,6 +58,74 @@ describe('a file of users', () => {
     expect([...ignored]).toEqual(['plan']);
   });
 
+  it('reads the letters that windows-1252 has and Latin-1 lacks', async () => {
+    const content = Buffer.from(`id,username,password\n1,\x8aimon O\x92Brien,`, 'latin1');
+    expect((await read(content, 'windows-1252')).users).toMatchObject([{ username: 'Šimon O’Brien' }]);
+  });
+
+  const OBJECT_ID = '64b7f0c2a1d3e4f5a6b7c8d9';
+  const [disabled, enabled] = [{ disabled: true }, { disabled: false }];
+  const [verified, unverified] = [{ emailVerified: true }, { emailVerified: false }];
+  const readRow = (row) => {
+    const cells = { id: '1', email: 'a@example.com', password: BCRYPT, ...row };
+    const line = (values) => values.map((value) => `"${value.replaceAll('"', '""')}"`).join();
+    return read(`${line(Object.keys(cells))}\n${line(Object.values(cells))}`);
+  };
+
+  it.each([
+    [{ blocked: 'true' }, disabled],
+    [{ isSuspended: '1' }, disabled],
+    [{ banned: 'f', deleted_at: '2024-05-06 07:08:09' }, disabled],
+    [{ locked_at: '6/5/2024 7:08' }, disabled],
+    [{ deleted_at: '0000-00-00 00:00:00', banned: 'NULL', LockoutEnabled: 'true' }, enabled],
+    [{ banned_until: '2999-01-01 00:00:00+00' }, disabled],
+    [{ LockoutEnd: '2999-01-01T00:00:00.000000+02' }, disabled],
+    [{ banned_until: 'infinity' }, disabled],
+    [{ suspended_until: '32472144000' }, disabled],
+    [{ banned_until: '2020-01-01 00:00:00+00' }, enabled],
+    [{ status: 'BANNED' }, disabled],
+    [{ status: 'Active' }, enabled],
+    [{ state: 'ldap_blocked' }, disabled],
+    [{ state: 'Ohio' }, enabled],
+    [{ emailVerified: '2024-05-06 07:08:09.000' }, verified],
+    [{ email_verified_at: '1714979289' }, verified],
+    [{ confirmed_at: 'May 6, 2024' }, verified],
+    [{ email_confirmed_at: '', phone_confirmed_at: '2024-05-06', confirmed_at: '2024-05-06' }, unverified],
+    [{ id: `ObjectId(${OBJECT_ID})` }, { id: OBJECT_ID }],
+    [{ id: `ObjectId("${OBJECT_ID}")` }, { id: OBJECT_ID }],
+    [{ id: `{"$oid":"${OBJECT_ID}"}` }, { id: OBJECT_ID }],
+    [{ username: '\\N' }, { username: 'a@example.com' }],
+    [{ username: 'NULL' }, { username: 'a@example.com' }],
+    [{ username: 'Null' }, { username: 'Null' }],
+    [{ role: 'ADMIN Editor admin' }, { roles: ['admin', 'editor'] }],
+    [{ email: 'a@müller.example' }, { email: 'a@xn--mller-kva.example' }],
+    [{ password: `!${'x7'.repeat(20)}` }, { passwordHash: null }],
+    [{ salt: BCRYPT.slice(0, 29) }, { passwordHash: BCRYPT }],
+  ])('reads %j as %j', async (row, user) => {
+    expect(await readRow(row)).toMatchObject({ users: [user], faults: [] });
+  });
+
+  it.each([
+    [{ status: '1' }, '"status" is "1", which may or may not sign in'],
+    [{ banned: 'perhaps' }, '"banned" is "perhaps"'],
+    [{ banned_until: '1/2/2030' }, 'give a time such as'],
+    [{ salt: 'pepper' }, 'separate salt'],
+    [{ password: '!hunter2' }, 'is not Argon2'],
+  ])('does not guess at %j', async (row, fault) => {
+    expect((await readRow(row)).faults).toEqual([{ line: 2, message: expect.stringContaining(fault) }]);
+  });
+
+  it("reads mongoexport's times and long numbers", async () => {
+    const row = { _id: { $numberLong: '9007199254740993' }, email: 'a@example.com', password: null };
+    const times = {
+      emailVerified: { $date: '2024-05-06T07:08:09Z' },
+      deletedAt: { $date: { $numberLong: '1714979289000' } },
+    };
+    expect((await read(jsonLines({ ...row, ...times }))).users).toMatchObject([
+      { id: '9007199254740993', ...verified, ...disabled },
+    ]);
+  });
+
   it('names each bad row by its line, and never quotes a password', async () => {
     const rows = [
       `1,ada,,${BCRYPT},"a note\nof two lines"`,

@@ -1,72 +1,92 @@
 import { execFile } from 'node:child_process';
-import { cpSync, existsSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
-import { delimiter, join } from 'node:path';
+import { cpSync, existsSync, mkdirSync, writeFileSync } from 'node:fs';
+import { delimiter, dirname, join } from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
 import { promisify } from 'node:util';
 
 export const ROOT = fileURLToPath(new URL('../..', import.meta.url));
-export const SECRET = 'the secret of a project that has just begun';
+export const THIS_NODE = dirname(process.execPath);
+const SECRET = 'the secret of a project that has just begun';
+const NPM_FLAGS = ['--no-audit', '--no-fund', '--prefer-offline'];
 
-/** Gives a function that runs a program in `cwd` and gives its output, or throws with it. */
-export function shellIn(cwd, env = process.env) {
-  return (program, ...args) =>
+/** `run` runs a program in `cwd` with the Node in `nodeFolder`, and gives its output or throws with it. */
+export function shellIn(cwd, nodeFolder = THIS_NODE, more = {}) {
+  const outside = process.env.PATH.split(delimiter).filter((each) => !each.includes('node_modules'));
+  const PATH = [nodeFolder, ...outside].join(delimiter);
+  const env = { ...process.env, PATH, NODE_ENV: undefined, KEYGAIT_SECRET: SECRET, ...more };
+  const run = (program, ...args) =>
     promisify(execFile)(program, args, { cwd, env, maxBuffer: 2 ** 26 }).then(
       ({ stdout }) => stdout,
       (error) => Promise.reject(new Error(`${error.message}\n${error.stdout}`)),
     );
-}
-
-/** Offers the checkout's own build of better-sqlite3 to its installer, which would otherwise compile it each time. */
-async function lendSqliteBuild(folder) {
-  const installed = join(ROOT, 'node_modules/better-sqlite3');
-  const { version } = JSON.parse(readFileSync(join(installed, 'package.json'), 'utf8'));
-  const name = `better-sqlite3-v${version}-node-v${process.versions.modules}-${process.platform}-${process.arch}.tar.gz`;
-  const binary = 'build/Release/better_sqlite3.node';
-  if (existsSync(join(installed, binary))) await shellIn(installed)('tar', '-czf', join(folder, name), binary);
-}
-
-/** Makes a git repository and a tarball of the working tree, in `folder`, so that the checkout's dist/ is left alone. */
-export async function release(folder) {
-  const source = join(folder, 'source');
-  const files = await shellIn(ROOT)('git', 'ls-files', '-z', '--cached', '--others', '--exclude-standard');
-  for (const file of files.split('\0').filter((each) => each && existsSync(join(ROOT, each)))) {
-    cpSync(join(ROOT, file), join(source, file));
-  }
-  const run = shellIn(source);
-  await run('git', 'init');
-  await run('git', 'add', '.');
-  await run(
-    'git',
-    '-c',
-    'user.name=test',
-    '-c',
-    'user.email=test@example.com',
-    'commit',
-    '--no-gpg-sign',
-    '-m',
-    'Test',
-  );
-  symlinkSync(join(ROOT, 'node_modules'), join(source, 'node_modules'));
-  const tarball = join(folder, (await run('npm', 'pack', '--pack-destination', folder)).trim().split('\n').at(-1));
-  await lendSqliteBuild(folder);
-  return { tarball, git: `git+${pathToFileURL(source)}` };
-}
-
-/** An empty project in `folder`, with `packages` installed by the Node and npm in `nodeFolder`. */
-export async function install(folder, name, nodeFolder, packages) {
-  const cwd = join(folder, name);
-  const outside = process.env.PATH.split(delimiter).filter((each) => !each.includes('node_modules'));
-  const env = {
-    ...process.env,
-    PATH: [nodeFolder, ...outside].join(delimiter),
-    NODE_ENV: undefined,
-    KEYGAIT_SECRET: SECRET,
-    npm_config_better_sqlite3_local_prebuilds: folder,
-  };
-  mkdirSync(cwd);
-  writeFileSync(join(cwd, 'package.json'), '{ "private": true }');
-  const run = shellIn(cwd, env);
-  await run('npm', 'install', '--no-audit', '--no-fund', '--prefer-offline', ...packages);
-  cpSync(join(ROOT, 'test/package/project'), cwd, { recursive: true });
   return { cwd, env, run };
+}
+
+/** A fresh clone of the working tree in `folder`, installed with no script, and the tarball that it packs. */
+export async function release(folder) {
+  const clone = shellIn(join(folder, 'clone'));
+  const files = await shellIn(ROOT).run('git', 'ls-files', '-z', '--cached', '--others', '--exclude-standard');
+  for (const file of files.split('\0').filter((each) => each && existsSync(join(ROOT, each)))) {
+    cpSync(join(ROOT, file), join(clone.cwd, file));
+  }
+  const author = ['-c', 'user.name=test', '-c', 'user.email=test@example.com'];
+  await clone.run('git', 'init');
+  await clone.run('git', 'add', '.');
+  await clone.run('git', ...author, 'commit', '--no-gpg-sign', '-m', 'Test');
+  await clone.run('npm', 'ci', '--ignore-scripts', ...NPM_FLAGS);
+  const packed = (await clone.run('npm', 'pack', '--pack-destination', folder)).trim().split('\n').at(-1);
+  return { clone, tarball: join(folder, packed), git: `git+${pathToFileURL(clone.cwd)}` };
+}
+
+/** Fetches pnpm and Yarn into `folder`. Gives, for each package manager, its command to install with no script. */
+export async function fetchInstallers(folder) {
+  const { run } = shellIn(folder);
+  const packages = ['pnpm@10', 'yarn@1', '@yarnpkg/cli-dist@4'];
+  await run(
+    'npm',
+    'install',
+    '--prefix',
+    'installers',
+    '--ignore-scripts',
+    '--no-bin-links',
+    ...NPM_FLAGS,
+    ...packages,
+  );
+  const registry = (await run('npm', 'config', 'get', 'registry')).trim();
+  const program = (path) => ['node', join(folder, 'installers/node_modules', path)];
+  const yarn4 = program('@yarnpkg/cli-dist/bin/yarn.js');
+  return {
+    npm: { install: ['npm', 'install', '--ignore-scripts', ...NPM_FLAGS] },
+    'npm with scripts': { install: ['npm', 'install', ...NPM_FLAGS] },
+    pnpm: {
+      install: [...program('pnpm/bin/pnpm.cjs'), 'install', '--ignore-scripts', '--prefer-offline'],
+      env: { npm_config_store_dir: join(folder, 'pnpm-store'), npm_config_cache_dir: join(folder, 'pnpm-cache') },
+    },
+    'Yarn 1': {
+      install: [...program('yarn/bin/yarn.js'), 'install', '--ignore-scripts', '--registry', registry],
+      env: { YARN_CACHE_FOLDER: join(folder, 'yarn-cache') },
+    },
+    // It makes no node_modules, so Node has to be started through it.
+    'Yarn 4': {
+      install: [...yarn4, 'install', '--no-immutable'],
+      node: [...yarn4, 'node'],
+      env: {
+        YARN_ENABLE_SCRIPTS: 'false',
+        YARN_ENABLE_TELEMETRY: 'false',
+        YARN_GLOBAL_FOLDER: join(folder, 'yarn-global'),
+        YARN_NPM_REGISTRY_SERVER: registry,
+        YARN_UNSAFE_HTTP_WHITELIST: new URL(registry).hostname,
+      },
+    },
+  };
+}
+
+/** A new project in `cwd`, with `dependencies` installed. `node` runs a file of test/package/project there. */
+export async function createProject(cwd, installer, nodeFolder, dependencies) {
+  mkdirSync(cwd);
+  writeFileSync(join(cwd, 'package.json'), JSON.stringify({ private: true, dependencies }));
+  cpSync(join(ROOT, 'test/package/project'), cwd, { recursive: true });
+  const shell = shellIn(cwd, nodeFolder, installer.env);
+  await shell.run(...installer.install);
+  return { ...shell, node: (...args) => shell.run(...(installer.node ?? ['node']), ...args) };
 }

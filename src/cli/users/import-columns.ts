@@ -1,101 +1,118 @@
-import { adoptHash, type BareScryptMaker } from '../../accounts/foreign-hashes.js';
+// Which heading means what in a file of users, and how a row's cells make one user.
+import { adoptHash, type BareScryptMaker, joinSalt } from '../../accounts/foreign-hashes.js';
 import type { ImportedUser } from '../../accounts/import.js';
 import { cleanName } from '../../accounts/names.js';
-import { checkRole } from '../../admin/accounts-api.js';
-import { KeygaitError } from '../../errors.js';
-import * as fields from '../../http/routes/fields.js';
+import {
+  DISABLED_WORDS,
+  isMissing,
+  namesDisabledStatus,
+  readEmail,
+  readFlag,
+  readId,
+  readIsFuture,
+  readRoles,
+  readStatus,
+  readText,
+  refuse,
+} from './import-values.js';
 
-/** The headings that each field is known by, in lower case and without spaces or punctuation. */
-const HEADINGS = {
-  id: ['id', 'userid', 'uid'],
-  username: ['username', 'login'],
-  email: ['email', 'emailaddress', 'mail'],
-  hash: ['passwordhash', 'hash', 'password', 'hashedpassword', 'encryptedpassword', 'passworddigest'],
-  emailVerified: ['emailverified', 'isemailverified', 'emailconfirmed'],
-  roles: ['roles', 'role'],
-  disabled: ['disabled', 'isdisabled', 'banned', 'isbanned'],
-  active: ['active', 'isactive', 'enabled'],
+/** Headings are compared in lower case, without spaces or punctuation. A file has one column for each of these. */
+const SINGLE_FIELDS = {
+  id: /^(id|userid|uid)$/,
+  username: /^(username|login|userlogin)$/,
+  email: /^(email|emailaddress|mail|useremail)$/,
+  hash: /^(passwordhash|hash|password|hashedpassword|encryptedpassword|passworddigest|userpass)$/,
+  salt: /^(password)?salt$/,
+  roles: /^roles?$/,
 };
 
-export type Field = keyof typeof HEADINGS;
-export type Cells = Partial<Record<Field, unknown>>;
+/** A file may have several columns for each of these, such as `banned` and `deleted_at`. */
+const STATE_FIELDS = {
+  emailVerified: /^(is)?e?mail(address)?(is)?(verified|confirmed)(at|on|date)?$/,
+  verified: /^(is)?(verified|confirmed)(at|on|date)?$/,
+  disabled: new RegExp(`^(is)?(account|user)?(${DISABLED_WORDS}|lockedout)(at|on|date)?$`),
+  disabledUntil: new RegExp(`^((${DISABLED_WORDS})(until|till)|lockoutend(dateutc)?)$`),
+  active: /^(is)?(account|user)?(active|enabled|nonlocked)$/,
+  status: /^(account|user)?status$/,
+  state: /^(account|user)?state$/,
+};
 
-const FIELDS = new Map(
-  Object.entries(HEADINGS).flatMap(([field, headings]) => headings.map((heading) => [heading, field as Field])),
-);
+export type Field = keyof typeof SINGLE_FIELDS | keyof typeof STATE_FIELDS;
 
-export const fieldOf = (heading: string): Field | undefined =>
-  FIELDS.get(heading.toLowerCase().replace(/[^\p{L}\d]/gu, ''));
+export interface Column {
+  heading: string;
+  field: Field;
+}
+
+export interface Cell extends Column {
+  value: unknown;
+}
 
 export interface RowOptions {
   scrypt?: BareScryptMaker | undefined;
 }
 
-export function refuseRow(message: string): never {
-  throw new KeygaitError('invalid_file', message);
+const FIELDS = Object.entries({ ...SINGLE_FIELDS, ...STATE_FIELDS }) as [Field, RegExp][];
+
+export function fieldOf(heading: string): Field | undefined {
+  const plain = heading.toLowerCase().replace(/[^\p{L}\d]/gu, '');
+  return FIELDS.find(([, pattern]) => pattern.test(plain))?.[0];
 }
 
-const quote = (value: unknown): string => JSON.stringify(value).slice(0, 80);
-
-/** Databases write a missing value in these ways. */
-const isMissing = (value: unknown): boolean => /^\s*(|null|\\N)\s*$/i.test(String(value ?? ''));
-
-function textOf(value: unknown, what: string): string {
-  if (typeof value !== 'string' && typeof value !== 'number') refuseRow(`the ${what} is not text`);
-  return String(value).trim();
+/** The column under each heading, or `undefined` where it names no field. Two for one value are never guessed between. */
+export function columnsOf(headings: string[]): (Column | undefined)[] {
+  const found = headings.map(fieldOf);
+  return found.map((field, index) => {
+    const first = found.indexOf(field);
+    if (field && field in SINGLE_FIELDS && first < index)
+      refuse(`"${headings[first]}" and "${headings[index]}" mean the same. Keep one`);
+    return field && { heading: headings[index]!, field };
+  });
 }
 
-const idText = fields.line(255);
-
-function readId(value: unknown): string {
-  if (isMissing(value)) refuseRow('there is no id');
-  if (typeof value === 'number' && !Number.isSafeInteger(value))
-    refuseRow('the id cannot be read exactly: put it in quotes');
-  // mongoexport writes an id as { "$oid": … }.
-  const id = textOf(Object(value).$oid ?? value, 'id');
-  if (/^\d+([.,]\d+)?E\+\d+$|^\d+[.,]0+$|^\d{1,3}([.,\s']\d{3})+$/i.test(id)) {
-    refuseRow(`the id ${quote(id)} has been rewritten by a spreadsheet. Export the ids as text`);
-  }
-  if (!idText.safeParse(id).success) refuseRow('an id is one line of 255 characters at most');
-  return id;
+function shutsAccount({ field, heading, value }: Cell): boolean {
+  if (field === 'disabled') return readFlag(value, heading) === true;
+  if (field === 'disabledUntil') return readIsFuture(value, heading, Date.now());
+  if (field === 'active') return readFlag(value, heading) === false;
+  if (field === 'status') return readStatus(value, heading);
+  // A `state` may as well be part of a postal address, so other words in it are no fault.
+  return field === 'state' && namesDisabledStatus(value);
 }
 
-function readEmail(value: unknown): string | null {
+/** A plain `confirmed_at` counts only where no column speaks of the email, since it may be a phone's. */
+function isEmailVerified(cells: Cell[]): boolean {
+  const field = cells.some((cell) => cell.field === 'emailVerified') ? 'emailVerified' : 'verified';
+  const flags = cells.filter((cell) => cell.field === field).map(({ value, heading }) => readFlag(value, heading));
+  return flags.includes(true) && !flags.includes(false);
+}
+
+/** Django's mark for a user who has no password. */
+const NO_PASSWORD = /^!([A-Za-z\d]{40})?$/;
+
+function readHash(value: unknown, salt: unknown, { scrypt }: RowOptions): string | null {
   if (isMissing(value)) return null;
-  return fields.email.safeParse(value).data ?? refuseRow(`${quote(value)} is not a mail address`);
-}
-
-function readFlag(value: unknown, what: string): boolean | undefined {
-  if (isMissing(value)) return undefined;
-  const word = String(value).trim();
-  if (/^(true|t|yes|y|1)$/i.test(word)) return true;
-  if (/^(false|f|no|n|0)$/i.test(word)) return false;
-  return refuseRow(`${what} is ${quote(value)}: give true or false`);
-}
-
-/** A list, or text such as `admin editor`, `["admin"]` or PostgreSQL's `{admin,editor}`. */
-function readRoles(value: unknown): string[] {
-  if (isMissing(value)) return [];
-  const roles = Array.isArray(value) ? value : (textOf(value, 'role').match(/[^\s,;|"[\]{}]+/g) ?? []);
-  return [...new Set(roles.map((role) => checkRole(textOf(role, 'role'))))];
+  const hash = readText(value, 'password hash');
+  if (NO_PASSWORD.test(hash)) return null;
+  return adoptHash(isMissing(salt) ? hash : joinSalt(hash, readText(salt, 'salt')), scrypt);
 }
 
 /** Throws a KeygaitError that says what is wrong with the row. */
-export function readUser(line: number, cells: Cells, options: RowOptions): ImportedUser {
-  const id = readId(cells.id);
-  const email = readEmail(cells.email);
-  // Someone may be called Null, so only an empty name is missing.
-  const username = textOf(cells.username ?? '', 'user name') || email;
-  if (!username) refuseRow('there is no user name, and no address to stand for one');
-  if (!('hash' in cells)) refuseRow('there is no "password_hash". Give null for a user who has no password');
+export function readUser(line: number, cells: Cell[], options: RowOptions): ImportedUser {
+  const values: Partial<Record<Field, unknown>> = {};
+  for (const { field, value } of cells) values[field] = value;
+  const id = readId(values.id);
+  const email = readEmail(values.email);
+  const username = readText(values.username ?? '', 'user name') || email;
+  if (!username) refuse('there is no user name, and no address to stand for one');
+  if (!('hash' in values)) refuse('there is no "password_hash". Give null for a user who has no password');
   return {
     line,
     id,
     username: cleanName(username),
     email,
-    passwordHash: isMissing(cells.hash) ? null : adoptHash(textOf(cells.hash, 'password hash'), options.scrypt),
-    emailVerified: readFlag(cells.emailVerified, 'email_verified') === true,
-    disabled: readFlag(cells.disabled, 'disabled') === true || readFlag(cells.active, 'active') === false,
-    roles: readRoles(cells.roles),
+    passwordHash: readHash(values.hash, values.salt, options),
+    emailVerified: isEmailVerified(cells),
+    disabled: cells.some(shutsAccount),
+    roles: readRoles(values.roles),
   };
 }

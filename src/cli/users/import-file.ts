@@ -3,7 +3,8 @@ import { buffer } from 'node:stream/consumers';
 import { CsvError, parse } from 'csv-parse/sync';
 import type { ImportedUser, RowFault } from '../../accounts/import.js';
 import { KeygaitError } from '../../errors.js';
-import { type Cells, type Field, fieldOf, type RowOptions, readUser, refuseRow } from './import-columns.js';
+import { type Cell, type Column, columnsOf, fieldOf, type RowOptions, readUser } from './import-columns.js';
+import { refuse } from './import-values.js';
 
 const SEPARATORS = [',', ';', '\t', '|'];
 const MAX_TITLE_LINES = 20;
@@ -20,40 +21,41 @@ export interface UserFile {
 }
 
 /** Takes one row. `cells` may refuse it. */
-type Take = (line: number, cells: () => Cells) => void;
+type TakeRow = (line: number, cells: () => Cell[]) => void;
 
-async function readText(file: string, encoding: string): Promise<string> {
+async function decodeFile(file: string, encoding: string): Promise<string> {
   const bytes = file === '-' ? await buffer(process.stdin) : await readFile(file);
   let text: string | undefined;
   try {
-    text = new TextDecoder(encoding, { fatal: true }).decode(bytes);
+    // As a stream, since Node 20 otherwise reads windows-1252 as Latin-1.
+    const decoder = new TextDecoder(encoding, { fatal: true });
+    text = decoder.decode(bytes, { stream: true }) + decoder.decode();
   } catch (error) {
-    if (error instanceof RangeError) refuseRow(`there is no encoding "${encoding}"`);
-    if ((error as NodeJS.ErrnoException).code === 'ERR_STRING_TOO_LONG') refuseRow('it is over 500 MB. Split it');
+    if (error instanceof RangeError) refuse(`there is no encoding "${encoding}"`);
+    if ((error as NodeJS.ErrnoException).code === 'ERR_STRING_TOO_LONG') refuse('it is over 500 MB. Split it');
   }
   if (text !== undefined && !text.includes('\0')) return text.replace(/\r\n?/g, '\n');
-  return refuseRow(`it is not ${encoding} text. Save it as CSV in UTF-8, or give --encoding windows-1252 or utf-16le`);
+  return refuse(`it is not ${encoding} text. Save it as CSV in UTF-8, or give --encoding windows-1252 or utf-16le`);
 }
 
-/** The field under each heading. Two headings for one field are never guessed between. */
-function fieldsOf(headings: string[], ignored: Set<string>): (Field | undefined)[] {
-  const found = headings.map(fieldOf);
-  for (const [index, field] of found.entries()) {
-    const first = found.indexOf(field);
-    if (field && first < index) refuseRow(`"${headings[first]}" and "${headings[index]}" mean the same. Keep one`);
-    if (!field && headings[index]) ignored.add(headings[index]);
-  }
-  return found;
+function readHeadings(headings: string[], ignored: Set<string>): (Column | undefined)[] {
+  const columns = columnsOf(headings);
+  for (const [index, heading] of headings.entries()) if (heading && !columns[index]) ignored.add(heading);
+  return columns;
 }
 
-function cellsOf(fields: (Field | undefined)[], values: unknown[]): Cells {
-  const cells: Cells = {};
-  for (const [index, field] of fields.entries()) if (field) cells[field] = values[index];
+function cellsOf(columns: (Column | undefined)[], values: unknown[]): Cell[] {
+  const cells: Cell[] = [];
+  for (const [index, column] of columns.entries())
+    if (column) cells.push({ heading: column.heading, field: column.field, value: values[index] });
   return cells;
 }
 
-function readJsonLines(text: string, take: Take, ignored: Set<string>): void {
-  const layouts = new Map<string, (Field | undefined)[]>();
+/** CSV has no null, so databases write these. Someone may be called Null. */
+const orNull = (text: string): string | null => (/^(NULL|null|\\N)$/.test(text) ? null : text);
+
+function readJsonLines(text: string, take: TakeRow, ignored: Set<string>): void {
+  const layouts = new Map<string, (Column | undefined)[]>();
   for (const [index, line] of text.split('\n').entries()) {
     if (!line.trim()) continue;
     take(index + 1, () => {
@@ -62,12 +64,12 @@ function readJsonLines(text: string, take: Take, ignored: Set<string>): void {
         row = JSON.parse(line);
       } catch {
         // The parser's own message would quote the line.
-        refuseRow('it is not JSON. Put one whole user on each line');
+        refuse('it is not JSON. Put one whole user on each line');
       }
-      if (row?.constructor !== Object) refuseRow('it is not a JSON object');
+      if (row?.constructor !== Object) refuse('it is not a JSON object');
       const keys = Object.keys(row);
       const layout = JSON.stringify(keys);
-      if (!layouts.has(layout)) layouts.set(layout, fieldsOf(keys, ignored));
+      if (!layouts.has(layout)) layouts.set(layout, readHeadings(keys, ignored));
       return cellsOf(layouts.get(layout)!, Object.values(row));
     });
   }
@@ -84,7 +86,7 @@ function findHeader(text: string): { index: number; offset: number; delimiter: s
     if (delimiter) return { index, offset, delimiter };
     offset += line.length + 1;
   }
-  return refuseRow('it begins with neither a JSON object nor a CSV header that has "id" and "password_hash"');
+  return refuse('it begins with neither a JSON object nor a CSV header that has "id" and "password_hash"');
 }
 
 function parseCsv(text: string, delimiter: string, linesAbove: number): string[][] {
@@ -92,25 +94,26 @@ function parseCsv(text: string, delimiter: string, linesAbove: number): string[]
     return parse(text, { delimiter, record_delimiter: '\n', relax_column_count: true, relax_quotes: true, trim: true });
   } catch (error) {
     if (!(error instanceof CsvError)) throw error;
-    return refuseRow(`a quotation mark is out of place after line ${linesAbove + Number(error.records)}`);
+    return refuse(`a quotation mark is out of place after line ${linesAbove + Number(error.records)}`);
   }
 }
 
 const linesIn = (record: string[]): number => record.join('').split('\n').length;
 
-function readCsv(text: string, take: Take, ignored: Set<string>): void {
+function readCsv(text: string, take: TakeRow, ignored: Set<string>): void {
   const { index, offset, delimiter } = findHeader(text);
   const records = parseCsv(text.slice(offset), delimiter, index);
   const headings = records.shift()!;
-  const fields = fieldsOf(headings, ignored);
-  const needed = fields.findLastIndex(Boolean) + 1;
+  const columns = readHeadings(headings, ignored);
+  const needed = columns.findLastIndex(Boolean) + 1;
   let line = index + 1 + linesIn(headings);
   for (const record of records) {
     if (record.some(Boolean)) {
       take(line, () => {
-        if (record.length >= needed && !record.slice(headings.length).some(Boolean)) return cellsOf(fields, record);
+        if (record.length >= needed && !record.slice(headings.length).some(Boolean))
+          return cellsOf(columns, record.map(orNull));
         const advice = record.length > headings.length ? `. Put any value that holds "${delimiter}" in quotes` : '';
-        return refuseRow(`the header has ${headings.length} columns, and this row has ${record.length}${advice}`);
+        return refuse(`the header has ${headings.length} columns, and this row has ${record.length}${advice}`);
       });
     }
     line += linesIn(record);
@@ -120,7 +123,7 @@ function readCsv(text: string, take: Take, ignored: Set<string>): void {
 /** Reads CSV or JSON Lines. A bad row is listed in `faults`; a file that cannot be read at all throws. */
 export async function readUserFile(file: string, options: FileOptions): Promise<UserFile> {
   const result: UserFile = { users: [], faults: [], ignored: new Set() };
-  const take: Take = (line, cells) => {
+  const take: TakeRow = (line, cells) => {
     try {
       result.users.push(readUser(line, cells(), options));
     } catch (error) {
@@ -129,10 +132,10 @@ export async function readUserFile(file: string, options: FileOptions): Promise<
     }
   };
   try {
-    const text = await readText(file, options.encoding);
-    if (/^\s*\[\s*[{\]]/.test(text)) refuseRow(`it is one JSON array. Make JSON Lines of it, as with: jq -c '.[]'`);
+    const text = await decodeFile(file, options.encoding);
+    if (/^\s*\[\s*[{\]]/.test(text)) refuse(`it is one JSON array. Make JSON Lines of it, as with: jq -c '.[]'`);
     if (text.trim()) (/^\s*\{/.test(text) ? readJsonLines : readCsv)(text, take, result.ignored);
-    if (!result.users.length && !result.faults.length) refuseRow('it holds no users');
+    if (!result.users.length && !result.faults.length) refuse('it holds no users');
     return result;
   } catch (error) {
     if (!(error instanceof KeygaitError)) throw error;

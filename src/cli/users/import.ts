@@ -37,6 +37,8 @@ function report(users: ImportedUser[], dryRun: boolean): void {
     const { length } = users.filter(applies);
     if (length) console.log(`  ${length.toLocaleString('en')} ${note}`);
   }
+  const roles = [...new Set(users.flatMap((user) => user.roles))];
+  if (roles.length) console.log(`Roles, in lower case: ${roles.sort().join(' ')}`);
 }
 
 async function importFile(options: ImportOptions, file: string): Promise<void> {
