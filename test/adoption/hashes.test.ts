@@ -1,4 +1,4 @@
-import { createHash, pbkdf2Sync, randomBytes, scryptSync } from 'node:crypto';
+import { pbkdf2Sync, randomBytes, scryptSync } from 'node:crypto';
 import { hash as rustArgon2 } from '@node-rs/argon2';
 import argon2 from 'argon2';
 import bcrypt from 'bcrypt';
@@ -15,6 +15,10 @@ const PASSWORD = 'vexing-Quartz 71 lamp';
 const RECORDED = {
   Werkzeug:
     'scrypt:32768:8:1$jxHyGor51VIT93HW$f0b03449fa69b29807b3bd54b19b26716ef79841334d3dcc5e1f1d44c379abf2465cd3b6ff1a19dcc9f3e1d5ce0b6176638e4acea81ccc91c865b1aa40c2d0cc',
+  "Werkzeug's PBKDF2":
+    'pbkdf2:sha256:20000$p5Pqwz4WgQg9SP5S$04f6872beaa1d1d7c8505692b65b34da228baa36e7dbcd3d6d44f8c1cce2cd36',
+  "Django's PBKDF2": 'pbkdf2_sha256$20000$KxDkqOW096XorObsqbmQz7$es4tPK0P1xT28C690edvhmnOWQgdonVdL+ZINgJfIcY=',
+  "Django's bcrypt_sha256": 'bcrypt_sha256$$2b$04$KGbwFjmAtAmylPI/fq7O1eBUT./iTl.e69nXipCBUqQLQbhr5yxwG',
   passlib: '$scrypt$ln=12,r=8,p=1$sxbifM8ZI2Ssdc5Z611LCQ$mj9XTCErvk3vsbeZuHuMCTj/4XK/ktqS0n1dcr6Mdks',
   AdonisJS:
     '$scrypt$n=16384,r=8,p=1$Mp6eQ07Nukn1REMPNbZq6Q$FADURSXRhvpjpVCC9Wmp0xi32YNxvveT3H0vf4LPCozTRiUuBc9zyHP3QsPE1rQPMroaoQGIRUnKJ+t5LDHUCQ',
@@ -27,7 +31,6 @@ const RECORDED = {
 const salt = randomBytes(32).toString('hex');
 const nodeKey = (password) => scryptSync(password, salt, 64).toString('hex');
 const pbkdf2Key = (password, digest, bytes, iterations = 1000) => pbkdf2Sync(password, salt, iterations, bytes, digest);
-const sha256 = (password) => createHash('sha256').update(password).digest('hex');
 const cheap = { memoryCost: 1024, timeCost: 2, parallelism: 1 };
 
 /** Decomposed, and with a ligature: each normal form of it is another string. */
@@ -40,16 +43,7 @@ const MAKERS = [
   { name: 'bcrypt $2y$', make: async (password) => (await bcrypt.hash(password, 4)).replace('$2b$', '$2y$') },
   { name: "Spring's bcrypt", make: async (password) => `{bcrypt}${await bcrypt.hash(password, 4)}` },
   {
-    name: "Django's bcrypt_sha256",
-    make: async (password) => `bcrypt_sha256$${await bcrypt.hash(sha256(password), 4)}`,
-  },
-  {
-    name: "Django's PBKDF2",
-    make: (password) => `pbkdf2_sha256$1000$${salt}$${pbkdf2Key(password, 'sha256', 32).toString('base64')}`,
-    password: UNNORMALISED,
-  },
-  {
-    name: "Werkzeug's PBKDF2",
+    name: 'PBKDF2 with SHA-512',
     make: (password) => `pbkdf2:sha512:1000$${salt}$${pbkdf2Key(password, 'sha512', 64).toString('hex')}`,
   },
   {

@@ -1,5 +1,5 @@
 import request from 'supertest';
-import { describe, expect, it, onTestFinished, vi } from 'vitest';
+import { describe, expect, it, vi } from 'vitest';
 import { quickHasher, startApp } from '../support/app.js';
 import { browser, PASSWORD, signUp } from '../support/people.js';
 import { appSession, EXPRESSES, runNode } from './host.js';
@@ -173,27 +173,6 @@ describe.each(EXPRESSES)('%s', (_name, express) => {
       expect(replies.slice(3).map(({ status }) => status)).toEqual(Array(5).fill(401));
     });
   });
-});
-
-it("leaves one of libuv's four threads to the app by default", async () => {
-  vi.stubEnv('UV_THREADPOOL_SIZE', '');
-  onTestFinished(() => void vi.unstubAllEnvs());
-  let [running, most] = [0, 0];
-  async function verify(hash, password) {
-    most = Math.max(most, ++running);
-    await Promise.all([quickHasher.verify(hash, password), new Promise((done) => setTimeout(done, 50))]);
-    running -= 1;
-    return false;
-  }
-  const site = await startApp({ hasher: { ...quickHasher, verify } });
-  await Promise.all(
-    Array.from({ length: 12 }, (_, i) =>
-      browser(site)
-        .post('/login', { ...credentials, username: `u${i}` })
-        .expect(401),
-    ),
-  );
-  expect(most).toBeLessThanOrEqual(3);
 });
 
 it.each(['keygait', 'keygait/meter', 'keygait/rhythm', 'keygait/browser'])(

@@ -80,6 +80,8 @@ describe('a file of users', () => {
     [{ deleted_at: '0000-00-00 00:00:00', banned: 'NULL', LockoutEnabled: 'true' }, enabled],
     [{ banned_until: '2999-01-01 00:00:00+00' }, disabled],
     [{ LockoutEnd: '2999-01-01T00:00:00.000000+02' }, disabled],
+    [{ banned_until: '1/2/2999' }, disabled],
+    [{ banned_until: '1.2.2020' }, enabled],
     [{ banned_until: 'infinity' }, disabled],
     [{ suspended_until: '32472144000' }, disabled],
     [{ banned_until: '2020-01-01 00:00:00+00' }, enabled],
@@ -108,7 +110,7 @@ describe('a file of users', () => {
   it.each([
     [{ status: '1' }, '"status" is "1", which may or may not sign in'],
     [{ banned: 'perhaps' }, '"banned" is "perhaps"'],
-    [{ banned_until: '1/2/2030' }, 'give a time such as'],
+    [{ banned_until: '1/2/30' }, 'give a time such as'],
     [{ salt: 'pepper' }, 'separate salt'],
     [{ password: '!hunter2' }, 'is not Argon2'],
   ])('does not guess at %j', async (row, fault) => {

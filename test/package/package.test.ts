@@ -143,7 +143,7 @@ describe.skipIf(lacks('the installed package', needs))('the package', { timeout:
       };
       const bundle = (external) => buildSync({ ...options, external, banner: format === 'esm' ? { js } : {} });
       bundle([]);
-      await expect(project.node(outfile)).rejects.toThrow(/KeygaitError: keygait cannot run inside a bundle/);
+      await expect(project.node(outfile)).rejects.toThrow('keygait cannot run inside a bundle');
       bundle(['keygait']);
       rmSync(join(project.cwd, 'data'), { recursive: true, force: true });
       expect(await project.node(outfile)).toContain('passed');

@@ -163,3 +163,27 @@ export async function startNginx(port, http) {
   const args = ['-p', folder, '-c', 'nginx.conf', '-e', 'stderr'];
   return restartable(`127.0.0.1:${port}`, folder, () => startProcess(nginx, args, () => accepts(port)));
 }
+
+/** A throwaway PgBouncer in transaction mode, with two connections to the database at `databaseUrl`. */
+export async function startPgBouncer(databaseUrl) {
+  const folder = mkdtempSync(join(tmpdir(), 'keygait-pgbouncer-'));
+  const user = await postgresUser();
+  if ('uid' in user) chownSync(folder, user.uid, user.gid);
+  const [url, port] = [new URL(databaseUrl), await freePort()];
+  const settings = [
+    '[databases]',
+    `* = host=${url.hostname} port=${url.port} user=${url.username}`,
+    '[pgbouncer]',
+    'listen_addr = 127.0.0.1',
+    `listen_port = ${port}`,
+    'unix_socket_dir =',
+    'auth_type = any',
+    'pool_mode = transaction',
+    'default_pool_size = 2',
+  ];
+  writeFileSync(join(folder, 'pgbouncer.ini'), settings.join('\n'));
+  url.port = port;
+  const options = { ...user, cwd: folder };
+  const launch = () => startProcess(findProgram('pgbouncer'), ['pgbouncer.ini'], () => accepts(port), options);
+  return restartable(url.href, folder, launch, 'SIGQUIT');
+}

@@ -87,6 +87,9 @@ export function readIsFuture(value: unknown, heading: string, now: number): bool
   if (FALSE.test(text) || ZERO_TIME.test(text)) return false;
   if (/^infinity$/i.test(text)) return true;
   if (UNIX_TIME.test(text)) return Number(text) * (Number(text) < 1e11 ? 1000 : 1) > now;
+  // The order of day and month matters only within this year.
+  const [year, thisYear] = [Number(/\b\d{4}\b/.exec(text)), new Date(now).getFullYear()];
+  if (OTHER_TIME.test(text) && year && year !== thisYear) return year > thisYear;
   const time = ISO_TIME.test(text) ? Date.parse(text.replace(/(T.*[+-]\d\d)$/, '$1:00')) : Number.NaN;
   if (Number.isNaN(time)) refuse(`"${heading}" is ${quote(value)}: give a time such as 2030-12-31 23:59`);
   return time > now;
