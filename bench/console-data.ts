@@ -2,16 +2,16 @@
 import { randomUUID } from 'node:crypto';
 import { sql } from 'kysely';
 import { groupName } from '../src/factors/rhythm/cohort.js';
-import { pack } from '../src/factors/rhythm/packing.js';
+import { packSample } from '../src/factors/rhythm/packing.js';
 import { templateName, toBytes } from '../src/factors/rhythm/templates.js';
 import { enrol, simulateTypist, thresholdOf } from '../src/rhythm/index.js';
 import { normal, seeded } from '../src/rhythm/random.js';
 import { blankAccount } from '../src/store/accounts.js';
-import { DAY_MS } from '../src/store/attempts.js';
 import { clusterOf, foldChanges } from '../src/store/daily-stats.js';
 import type { Store } from '../src/store/index.js';
 import { associatedDataOf } from '../src/store/secrets.js';
 import type { Account, Db, Secret } from '../src/store/tables.js';
+import { DAY_MS } from '../src/time.js';
 
 const DAYS = 90;
 const KINDS = 4999;
@@ -76,7 +76,7 @@ export async function fillSite({ db, sealer, engine }: Store, size: number): Pro
     const own = [secret(id, templateName('password', 'keyboard'), passwords[n % 10]!)];
     if (n % 4 === 0) own.push(secret(id, templateName('phrase', 'keyboard'), phrases[n % 10]!));
     if (n >= 200) return own;
-    const lent = Array.from({ length: 3 }, simulateTypist(PHRASE_LENGTH, { seed: 100 + n })).map(pack);
+    const lent = Array.from({ length: 3 }, simulateTypist(PHRASE_LENGTH, { seed: 100 + n })).map(packSample);
     return [...own, secret(id, groupName('probes', 'keyboard'), Buffer.from(JSON.stringify(lent)))];
   };
 

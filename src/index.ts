@@ -1,17 +1,18 @@
-import type { User as KeygaitUser } from './flow/steps.js';
+import type { User as KeygaitUser } from './accounts/user.js';
 import { createHttpContext } from './http/context.js';
 import { assemble, type Keygait } from './keygait.js';
 import { type KeygaitOptions, resolveOptions } from './options.js';
 
-export type { Events } from './accounts/events.js';
 export type { Hasher } from './accounts/hashing.js';
-export type { Mail, MailKind, SendMail } from './accounts/mail.js';
-export type { Limits, Mode, Registration } from './accounts/services.js';
+export type { Limits, Mail, MailKind, Mode, Registration, SendMail } from './accounts/settings.js';
+export type { User } from './accounts/user.js';
 export type { AccountSummary, Accounts, Who } from './admin/accounts-api.js';
 export { ERROR_STATUS, type ErrorCode, KeygaitError } from './errors.js';
-export type { DoneStep, EnrolStep, Factor, LoginStep, Overview, Step, User, VerifyStep } from './flow/steps.js';
+export type { SecondFactorName as Factor } from './factors/index.js';
+export type { DoneStep, EnrolStep, LoginStep, Overview, Step, VerifyStep } from './flow/steps.js';
 export { type PasswordPolicy, type PasswordPolicyOptions, passwordPolicy } from './http/password-policy.js';
 export type { SecondFactor, SecondFactorUser } from './http/second-factor.js';
+export type { Events, Health } from './keygait.js';
 export type { Keygait, KeygaitOptions };
 
 /**

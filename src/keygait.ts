@@ -1,55 +1,66 @@
-import type { RequestHandler } from 'express';
-import type { On } from './accounts/events.js';
+import type { Request, RequestHandler } from 'express';
+import type { Events as AccountEvents, On } from './accounts/events.js';
 import { type Accounts, createAccounts } from './admin/accounts-api.js';
+import { type ErrorCode, KeygaitError } from './errors.js';
+import type { SecondFactorName } from './factors/index.js';
 import type { HttpContext } from './http/context.js';
-import { requireRole, requireSignIn } from './http/guards.js';
-import { lazy } from './http/lazy.js';
+import { requireFreshSession, requireRole, requireSignIn } from './http/guards.js';
 import { createMiddleware } from './http/middleware.js';
-import type { SecondFactor } from './http/second-factor.js';
+import { createSecondFactor, type SecondFactor } from './http/second-factor.js';
 import { createUpgrades } from './http/socket/upgrades.js';
 
+/** What `auth.on` reports. `req` is the request that caused the event, if one did. */
+export type Events = {
+  [E in keyof AccountEvents]: AccountEvents<SecondFactorName>[E] & { readonly req?: Request };
+};
+
+export type Health = { ok: true } | { ok: false; code: ErrorCode };
+
 export interface Keygait extends RequestHandler {
-  /** Settles when start-up has. Requests wait for it by themselves. */
-  ready: Promise<void>;
+  /** Settles when start-up has. Requests wait for it by themselves. After a failure, reading it tries again. */
+  readonly ready: Promise<void>;
+  /** Asks the database now, for a readiness probe. It never rejects. */
+  health(): Promise<Health>;
   /** Lets through only a request that has passed both factors: a redirect for a page, 401 otherwise. */
   required: RequestHandler;
   /** As `required`, and 403 without the role. */
   requireRole(role: string): RequestHandler;
+  /** As `required`, and asks for a strong proof unless one was given in the last 10 minutes. */
+  requireFresh: RequestHandler;
   accounts: Accounts;
   secondFactor: SecondFactor;
   /** Gives a function that removes the listener. */
-  on: On;
+  on: On<Events>;
   /** Closes the sockets and the database. */
   close(): Promise<void>;
 }
 
-/** Loads the sign-in flow at first use, so that start-up does not wait for it. */
-function lazySecondFactor(http: HttpContext): SecondFactor {
-  const load = lazy(async () => (await import('./http/second-factor.js')).createSecondFactor(http));
-  const start = async (...given: Parameters<SecondFactor>): Promise<void> => (await load())(...given);
-  return Object.assign(start, {
-    admit: async (...given: Parameters<SecondFactor['admit']>): Promise<void> => (await load()).admit(...given),
-    passwordChanged: async (id: string | number): Promise<void> => (await load()).passwordChanged(id),
-    userRemoved: async (id: string | number): Promise<void> => (await load()).userRemoved(id),
-  });
+async function checkHealth(http: HttpContext): Promise<Health> {
+  try {
+    await (await http.started()).store.ping();
+    return { ok: true };
+  } catch (error) {
+    return { ok: false, code: error instanceof KeygaitError ? error.code : 'internal_error' };
+  }
 }
 
 export function assemble(http: HttpContext): Keygait {
   const upgrades = createUpgrades(http);
-  const ready = http.started().then(() => {});
   // An app that never looks at `ready` still hears of the failure, and is not ended by it.
-  ready.catch((error) => http.emit('error', error));
+  http.started().catch((error) => http.emit('error', error));
 
-  return Object.assign(createMiddleware(http, upgrades), {
-    ready,
+  const auth = Object.assign(createMiddleware(http, upgrades), {
+    health: (): Promise<Health> => checkHealth(http),
     required: requireSignIn(http),
     requireRole: (role: string): RequestHandler => requireRole(http, role),
+    requireFresh: requireFreshSession(http),
     accounts: createAccounts(http.started),
-    secondFactor: lazySecondFactor(http),
-    on: http.on,
+    secondFactor: createSecondFactor(http),
+    on: http.on as On<Events>,
     close(): Promise<void> {
       upgrades.close();
       return http.close();
     },
   });
+  return Object.defineProperty(auth, 'ready', { get: () => http.started().then(() => {}) }) as Keygait;
 }

@@ -2,11 +2,11 @@ import { availableParallelism } from 'node:os';
 import type { Request } from 'express';
 import type { CookieOptions, Store as SessionStore } from 'express-session';
 import * as z from 'zod';
+import { type BreachCheckOption, checkBreachOptions } from './accounts/breach-check.js';
 import type { Hasher } from './accounts/hashing.js';
-import type { SendMail } from './accounts/mail.js';
-import type { Limits, Mode, Settings } from './accounts/services.js';
+import type { Limits, Mode, SendMail, Settings } from './accounts/settings.js';
+import type { User } from './accounts/user.js';
 import { KeygaitError } from './errors.js';
-import type { User } from './flow/steps.js';
 import type { Messages, PassportInstance, ResolvedOptions } from './http/context.js';
 import { checkMeterOptions, type MeterOptions } from './meter/index.js';
 import { SCORE_RANGE, type Strictness, TOUCH_BY_DEFAULT } from './rhythm/index.js';
@@ -21,7 +21,7 @@ export interface KeygaitOptions {
   /** The PostgreSQL schema that holds keygait's tables. Default: `KEYGAIT_SCHEMA`, or the connection's own. */
   schema?: string | undefined;
   basePath?: string | undefined;
-  /** The app's public address. Mailed links are built from it. Default: `KEYGAIT_ORIGIN`. */
+  /** The app's public URL. Mailed links are built from it. Default: `KEYGAIT_ORIGIN`. */
   origin?: string | undefined;
   /** Other origins whose pages may call the routes, open the socket and be returned to. */
   trustedOrigins?: string[] | undefined;
@@ -33,7 +33,9 @@ export interface KeygaitOptions {
   session?:
     | { idleSeconds?: number; absoluteSeconds?: number; store?: SessionStore; cookie?: SessionCookie }
     | undefined;
-  password?: MeterOptions | undefined;
+  password?: (MeterOptions & { breachCheck?: BreachCheckOption | undefined }) | undefined;
+  /** Return true for a user who must give a passkey or a code at every sign-in, such as an admin. */
+  requireStrongProof?: Settings['requireStrongProof'];
   rhythm?:
     | {
         mode?: Mode | ((user: User) => Mode | Promise<Mode>);
@@ -81,7 +83,7 @@ const having = <T>(methods: string[], what: string): z.ZodType<T> =>
   z.custom<T>((value) => methods.every((name) => typeof Object(value)[name] === 'function'), `give ${what}`);
 const positive = (standard: number): z.ZodDefault<z.ZodInt> =>
   z.int('give a whole number').min(1, 'give 1 or more').default(standard);
-const address = z.url({ protocol: /^https?$/, error: "give an address such as 'https://example.com'" });
+const webUrl = z.url({ protocol: /^https?$/, error: "give a URL such as 'https://example.com'" });
 const secretText = z.string().min(32, `give at least 32 random characters. ${MAKE_SECRET}`);
 const messages = z.record(z.string(), z.string());
 
@@ -103,10 +105,10 @@ const schema = group({
     .string()
     .regex(/^(\/[\w.~-]+)+$/, "give a path such as '/auth', with no slash at the end")
     .default('/auth'),
-  origin: address.optional(),
+  origin: webUrl.optional(),
   trustedOrigins: z
     .array(
-      address
+      webUrl
         .refine((value) => !value.includes('*'), 'give each origin in full')
         .transform((url) => new URL(url).origin),
     )
@@ -127,7 +129,8 @@ const schema = group({
       sameSite: z.enum(['lax', 'strict', 'none']).optional(),
     }).optional(),
   }).prefault({}),
-  password: z.unknown().optional(),
+  password: z.looseObject({}, "give an object of the meter's options").optional(),
+  requireStrongProof: callback<Settings['requireStrongProof']>().optional(),
   rhythm: group({
     mode: z
       .union(
@@ -152,6 +155,7 @@ const schema = group({
     failuresPerAddress: positive(100),
     failuresPerAccountAndAddress: positive(10),
     failuresPerAccount: positive(100),
+    signInsPerAccount: positive(120),
     registrationsPerAddress: positive(100),
     resetRequestsPerAddress: positive(30),
     mailsPerAccount: positive(5),
@@ -186,8 +190,7 @@ const schema = group({
   clock: callback<() => number>().optional(),
 }).refine(({ sendMail, origin }) => !sendMail || origin, {
   path: ['origin'],
-  error:
-    "sendMail needs it, since a link must never be built from a request. Give an address such as 'https://example.com'",
+  error: "sendMail needs it, since a link must never be built from a request. Give a URL such as 'https://example.com'",
 });
 
 /** Checks the options once, and fills in the defaults. */
@@ -205,9 +208,11 @@ export function resolveOptions(options: KeygaitOptions = {}): ResolvedOptions {
     throw new KeygaitError('invalid_option', `keygait option${path.length ? ` "${path.join('.')}"` : 's'}: ${message}`);
   }
   const { clock, siteName, password, ...rest } = result.data;
+  const { breachCheck, ...meterOptions } = password ?? {};
   return {
     ...rest,
-    password: checkMeterOptions(password),
+    password: checkMeterOptions(meterOptions),
+    breachCheck: checkBreachOptions(breachCheck),
     siteName: siteName ?? (rest.origin ? new URL(rest.origin).hostname : 'keygait'),
     now: clock ?? ((): number => Date.now()),
   };

@@ -8,6 +8,8 @@ const LAYERS = [
   'wiring',
   'http',
   'admin',
+  'flow',
+  'factors',
   'accounts',
   'store',
   'evaluate',
@@ -18,7 +20,7 @@ const LAYERS = [
 ];
 
 const layerOf = (file) =>
-  file.includes('/') ? file.split('/')[0] : /^(errors|package-file)\./.test(file) ? 'base' : 'wiring';
+  file.includes('/') ? file.split('/')[0] : /^(errors|package-file|time)\./.test(file) ? 'base' : 'wiring';
 
 const imports = readdirSync('src', { recursive: true })
   .filter((file) => file.endsWith('.ts'))

@@ -2,7 +2,7 @@ import pLimit from 'p-limit';
 import { KeygaitError } from '../errors.js';
 import { randomId } from '../store/tokens.js';
 import { foreignVerifier } from './foreign-hashes.js';
-import type { Limits } from './services.js';
+import type { Limits } from './settings.js';
 
 /** `argon2` and `@node-rs/argon2` both fit. */
 export interface Hasher {
@@ -14,12 +14,13 @@ export interface Slot {
   hash(password: string): Promise<string>;
   /** With no hash it does the same work and says no, so that an unknown name takes as long as a known one. */
   verify(hash: string | null | undefined, password: string): Promise<boolean>;
-  isOutdated(hash: string): Promise<boolean>;
 }
 
 export interface Hashing {
   /** Runs `work` when a place is free. Hashes fill libuv's threads, which the app's file reads need too. */
   run<T>(work: (slot: Slot) => Promise<T>): Promise<T>;
+  /** Whether a hash is weaker than those made today. */
+  isOutdated(hash: string): Promise<boolean>;
 }
 
 /** OWASP's minimum for Argon2id. */
@@ -63,14 +64,14 @@ export async function createHashing(own: Hasher | undefined, limits: Limits): Pr
       }
       return false;
     },
+  };
+
+  return {
     async isOutdated(hash) {
       const [had, wanted] = [argon2idCost(hash), argon2idCost(await referenceHash())];
       if (!wanted) return false;
       return !had || had.memory < wanted.memory || had.passes < wanted.passes;
     },
-  };
-
-  return {
     async run(work) {
       if (limit.pendingCount >= limits.hashQueue) {
         throw new KeygaitError('busy', 'Too many people are signing in just now. Try again in a few seconds.', {

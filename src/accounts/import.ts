@@ -1,6 +1,6 @@
 import { blankAccount } from '../store/accounts.js';
+import { nameKey } from '../store/name-key.js';
 import type { Account, Db } from '../store/tables.js';
-import { nameKey } from './names.js';
 
 /** Rows in one statement. SQLite takes 32,766 values, and an account has 17. */
 const BATCH = 1000;

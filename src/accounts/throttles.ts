@@ -1,26 +1,38 @@
 import { KeygaitError } from '../errors.js';
-import { hasSignedInFrom } from '../store/attempts.js';
-import { unsynced } from '../store/index.js';
 import type { Db } from '../store/tables.js';
-import { raiseCount } from '../store/throttles.js';
-import { HOUR_MS, MINUTE_MS, type Services, type Visitor } from './services.js';
-import type { AccountTransaction } from './transaction.js';
+import { addToCounts, type Counter, deleteIfZero } from '../store/throttles.js';
+import { HOUR_MS, MINUTE_MS } from '../time.js';
+import type { Services } from './services.js';
 
 const WINDOW_MS = {
   failuresPerAddress: 15 * MINUTE_MS,
   failuresPerAccountAndAddress: 15 * MINUTE_MS,
   failuresPerAccount: HOUR_MS,
+  signInsPerAccount: HOUR_MS,
   registrationsPerAddress: HOUR_MS,
   resetRequestsPerAddress: HOUR_MS,
   mailsPerAccount: HOUR_MS,
   entriesPerAccount: 10 * MINUTE_MS,
 };
 
-export type Throttle = keyof typeof WINDOW_MS;
+/** One count toward one of the `limits`. */
+export interface Throttle {
+  limit: keyof typeof WINDOW_MS;
+  /** What is counted apart from the rest, such as an IP address. */
+  subject: string;
+  /** The account that it holds back, if any. Unlocking the account clears it. */
+  accountId?: string | undefined;
+}
 
-/** Keyed, since a name is often a password typed in the wrong box. */
-export const keyOf = ({ store }: Services, throttle: Throttle, subject: string): string =>
-  store.sealer.fingerprint(`${throttle}\n${subject}`);
+function counterOf({ store, settings }: Services, { limit, subject, accountId }: Throttle): Counter {
+  return {
+    // Keyed, since a name is often a password typed in the wrong box.
+    hash: store.sealer.fingerprint(`${limit}\n${subject}`),
+    name: limit,
+    accountId: accountId ?? null,
+    expiresAt: settings.now() + WINDOW_MS[limit],
+  };
+}
 
 export function tooManyRequests(waitMs: number): KeygaitError {
   const retryAfter = Math.ceil(waitMs / 1000);
@@ -28,35 +40,29 @@ export function tooManyRequests(waitMs: number): KeygaitError {
   return new KeygaitError('too_many_requests', `Too many tries. Try again in ${wait}.`, { details: { retryAfter } });
 }
 
-/** Counts one use, and gives the milliseconds to wait: 0 while within the limit. */
-export async function count(services: Services, db: Db, throttle: Throttle, subject: string): Promise<number> {
-  const { settings } = services;
-  const now = settings.now();
-  const raised = await raiseCount(db, keyOf(services, throttle, subject), WINDOW_MS[throttle], now);
-  return raised.count > settings.limits[throttle] ? raised.expiresAt - now : 0;
+/** Counts one use toward every throttle and gives 0. If any is used up, it counts toward none and gives the wait. */
+export async function countUse(services: Services, db: Db, throttles: Throttle[]): Promise<number> {
+  const now = services.settings.now();
+  const counters = throttles.map((throttle) => counterOf(services, throttle));
+  const counts = await addToCounts(db, counters, 1, now);
+  const waits = throttles.map(({ limit }, i) => {
+    const { count, expiresAt } = counts.find(({ hash }) => hash === counters[i]!.hash)!;
+    return count > services.settings.limits[limit] ? expiresAt - now : 0;
+  });
+  const waitMs = Math.max(...waits);
+  if (!waitMs) return 0;
+  // Otherwise one blocked client could go on spending an account's allowance, and filling the table.
+  for (const { hash, count } of await addToCounts(db, counters, -1, now)) if (!count) await deleteIfZero(db, hash);
+  return waitMs;
 }
 
-/** Counts before the work, so that parallel requests cannot slip under the limit. */
-export async function enforce(services: Services, throttle: Throttle, subject: string): Promise<void> {
-  const waitMs = await unsynced(services.store, (tx) => count(services, tx, throttle, subject));
+export async function refundUse(services: Services, db: Db, throttles: Throttle[]): Promise<void> {
+  const counters = throttles.map((throttle) => counterOf(services, throttle));
+  await addToCounts(db, counters, -1, services.settings.now());
+}
+
+/** Call it before the work, so that parallel requests cannot slip under the limit. */
+export async function enforceLimit(services: Services, throttle: Throttle, db: Db = services.store.db): Promise<void> {
+  const waitMs = await countUse(services, db, [throttle]);
   if (waitMs) throw tooManyRequests(waitMs);
-}
-
-export function seenTokenFor({ store }: Services, accountId: string): string {
-  return store.sealer.seal(`seen\n${accountId}`, Buffer.alloc(0)).toString('base64url');
-}
-
-export function hasSeenBrowser({ store }: Services, accountId: string, { seenToken }: Visitor): boolean {
-  if (!seenToken) return false;
-  try {
-    store.sealer.open(`seen\n${accountId}`, Buffer.from(seenToken, 'base64url'));
-    return true;
-  } catch {
-    return false;
-  }
-}
-
-/** Whether the account has been signed in to from this browser or this address. */
-export async function isFamiliar({ services, db, account, visitor }: AccountTransaction): Promise<boolean> {
-  return hasSeenBrowser(services, account.id, visitor) || hasSignedInFrom(db, account.id, visitor.address);
 }

@@ -1,70 +1,86 @@
 import { KeygaitError } from '../errors.js';
 import { lockAccount, updateAccount } from '../store/accounts.js';
+import { saveBrowser } from '../store/browsers.js';
 import { loadSecrets, type Secrets } from '../store/secrets.js';
-import type { Account, Db } from '../store/tables.js';
+import type { Account, Db, KnownBrowser, Login } from '../store/tables.js';
+import { findKnownBrowser } from './browser-tokens.js';
 import type { Events } from './events.js';
-import { userOf } from './names.js';
-import type { Services, StepResult, Visitor } from './services.js';
+import { findLiveLogin } from './identity.js';
+import type { Services } from './services.js';
+import { userOf } from './user.js';
+import type { Visitor } from './visitor.js';
 
 type AccountEvent = Exclude<keyof Events, 'error'>;
 
-/** One transaction that holds one account. Every decision about an account is made inside one. */
+/** A database transaction that holds one account's lock. Every decision about an account is made inside one. */
 export interface AccountTransaction {
   services: Services;
   db: Db;
   now: number;
-  /** Changes to it are stored when the work ends. */
+  /** Changes to it are stored when the transaction ends. */
   account: Account;
+  /** The visitor's browser, if the account knows it. Changes to it are stored too. */
+  browser: KnownBrowser | undefined;
+  /** The visitor's login to this account, as it stands under the lock. */
+  login: Omit<Login, 'id'> | undefined;
   secrets: Secrets;
   /** Changes to it reach the session and the cookies. */
   visitor: Visitor;
   /** Runs after the commit, without holding up the reply. */
-  after(effect: () => unknown): void;
+  afterCommit(effect: () => unknown): void;
   /** Runs after the commit. The reply waits for it, and is its error if it fails. */
   beforeReply(effect: () => Promise<void>): void;
   emit<E extends AccountEvent>(event: E, details: Omit<Events[E], 'user'>): void;
   /** Throws, but keeps what has been written so far: a failed try must still count. */
-  refuse(error: KeygaitError): never;
+  commitAndRefuse(error: KeygaitError): never;
 }
-
-/** For changes that come from code or from an admin. */
-export const NO_VISITOR: Visitor = { address: '', agent: '' };
 
 export const noAccount = (): KeygaitError => new KeygaitError('not_found', 'There is no such account.');
 
-/** Runs `change` in the transaction `db`, and gives what is to be done once that has committed. */
-export async function workOn<T>(
+function changedFields<Row extends object>(before: Row | undefined, after: Row): Partial<Row> | undefined {
+  const changed = Object.entries(after).filter(([field, value]) => before?.[field as keyof Row] !== value);
+  return changed.length ? (Object.fromEntries(changed) as Partial<Row>) : undefined;
+}
+
+/** Runs `change` on an account that `db` has locked or inserted. Call the result once `db` has committed. */
+export async function changeLockedAccount<T>(
   services: Services,
   db: Db,
   account: Account,
   visitor: Visitor,
-  change: (work: AccountTransaction) => Promise<T>,
+  change: (tx: AccountTransaction) => Promise<T>,
 ): Promise<() => Promise<T>> {
   const awaited: (() => Promise<void>)[] = [];
   const effects: (() => unknown)[] = [];
   let refusal: KeygaitError | undefined;
-  const work: AccountTransaction = {
+  const browser = await findKnownBrowser(services, db, account, visitor);
+  const login = await findLiveLogin(services.settings, db, visitor.loginId);
+  const tx: AccountTransaction = {
     services,
     db,
     now: services.settings.now(),
     account: { ...account },
+    browser: browser && { ...browser },
+    login: login?.accountId === account.id ? login : undefined,
     secrets: await loadSecrets(db, services.store.sealer, account.id),
     visitor: { ...visitor },
-    after: (effect) => void effects.push(effect),
+    afterCommit: (effect) => void effects.push(effect),
     beforeReply: (effect) => void awaited.push(effect),
-    emit: (event, details) =>
-      work.after(() => services.emit(event, { user: userOf(work.account), ...details } as never)),
-    refuse(error) {
+    emit(event, details) {
+      tx.afterCommit(() => services.emit(event, { user: userOf(tx.account), ...details } as never, visitor.request));
+    },
+    commitAndRefuse(error) {
       refusal = error;
       throw error;
     },
   };
 
-  const result = await change(work).catch((error) => {
+  const result = await change(tx).catch((error) => {
     if (!refusal || error !== refusal) throw error;
   });
-  const changes = Object.entries(work.account).filter(([field, value]) => account[field as keyof Account] !== value);
-  if (changes.length) await updateAccount(db, account.id, Object.fromEntries(changes));
+  const accountChanges = changedFields(account, tx.account);
+  if (accountChanges) await updateAccount(db, account.id, accountChanges);
+  if (tx.browser && changedFields(browser, tx.browser)) await saveBrowser(db, tx.browser);
 
   return async () => {
     for (const effect of effects) new Promise((done) => done(effect())).catch((error) => services.emit('error', error));
@@ -78,30 +94,28 @@ export async function withAccount<T>(
   services: Services,
   id: string,
   visitor: Visitor,
-  change: (work: AccountTransaction) => Promise<T>,
-  missing: () => KeygaitError = noAccount,
+  change: (tx: AccountTransaction) => Promise<T>,
+  ifMissing: () => KeygaitError = noAccount,
 ): Promise<T> {
-  const conclude = await services.store.db.transaction().execute(async (tx) => {
-    const account = await lockAccount(tx, services.store.engine, id);
-    if (!account) throw missing();
-    return workOn(services, tx, account, visitor, change);
+  const afterCommit = await services.store.db.transaction().execute(async (db) => {
+    const account = await lockAccount(db, services.store.engine, id);
+    if (!account) throw ifMissing();
+    return changeLockedAccount(services, db, account, visitor, change);
   });
-  return conclude();
-}
-
-/** Adds the visitor, as the work leaves them, to the step that `change` gives. */
-export function advancing<S>(
-  change: (work: AccountTransaction) => Promise<S>,
-): (work: AccountTransaction) => Promise<StepResult<S>> {
-  return async (work) => ({ step: await change(work), visitor: work.visitor });
+  return afterCommit();
 }
 
 /** A sealed JSON value of the account's. */
-export function readRecord<T>(work: AccountTransaction, name: string): T | undefined {
-  const plain = work.secrets.read(name);
+export function readRecord<T>(tx: AccountTransaction, name: string): T | undefined {
+  const plain = tx.secrets.read(name);
   return plain && JSON.parse(plain.toString());
 }
 
-export function writeRecord(work: AccountTransaction, name: string, value: unknown): Promise<void> {
-  return work.secrets.write(name, Buffer.from(JSON.stringify(value)), work.now);
+export function writeRecord(tx: AccountTransaction, name: string, value: unknown): Promise<void> {
+  return tx.secrets.write(name, Buffer.from(JSON.stringify(value)), tx.now);
+}
+
+/** Stores a list as a sealed record, and leaves no row for an empty one. */
+export function writeList(tx: AccountTransaction, name: string, list: unknown[]): Promise<void> {
+  return list.length ? writeRecord(tx, name, list) : tx.secrets.remove([name]);
 }

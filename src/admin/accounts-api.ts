@@ -1,22 +1,20 @@
-import { dropRhythm, restoreTries } from '../accounts/factors.js';
 import { issueLink } from '../accounts/links.js';
-import { raiseEpoch } from '../accounts/logins.js';
-import { nameKey, userOf } from '../accounts/names.js';
+import { endOtherSessions } from '../accounts/logins.js';
 import type { Services } from '../accounts/services.js';
-import { keyOf } from '../accounts/throttles.js';
-import { type AccountTransaction, NO_VISITOR, withAccount } from '../accounts/transaction.js';
+import { type AccountTransaction, withAccount } from '../accounts/transaction.js';
+import { checkRole, type User, userOf } from '../accounts/user.js';
+import { NO_VISITOR } from '../accounts/visitor.js';
 import { KeygaitError } from '../errors.js';
+import { dropRhythm } from '../factors/rhythm/index.js';
 import { removeAccount } from '../flow/changes.js';
+import { unlockAccount } from '../flow/new-password.js';
 import { type Invitation, invite } from '../flow/sign-up.js';
-import type { User } from '../flow/steps.js';
-import { findAccount, listAccounts } from '../store/accounts.js';
+import { findAccount, findAccountByName, listAccounts } from '../store/accounts.js';
 import type { Account } from '../store/tables.js';
-import { clearCount } from '../store/throttles.js';
 
 export interface AccountSummary extends User {
-  emailVerified: boolean;
   disabled: boolean;
-  /** Has had a template or an authenticator. */
+  /** Has had a second factor. */
   enrolled: boolean;
   createdAt: number;
 }
@@ -42,7 +40,7 @@ export interface Accounts {
   /** Also ends the account's sessions. */
   disable(who: Who): Promise<void>;
   enable(who: Who): Promise<void>;
-  /** Gives back the rhythm tries and the code tries, and lifts the account's limit on wrong passwords. */
+  /** Gives back every rhythm try, and lifts the delays for wrong codes and the limits on wrong passwords. */
   unlock(who: Who): Promise<void>;
   endSessions(who: Who): Promise<void>;
   /** Removes the templates. The owner signs in by code, and enrols again. */
@@ -55,24 +53,37 @@ export interface Accounts {
 const PAGE = 1000;
 
 export function summarise(account: Account): AccountSummary {
-  const { emailVerified, disabled, enrolled, createdAt } = account;
-  return { ...userOf(account), emailVerified: !!emailVerified, disabled: !!disabled, enrolled: !!enrolled, createdAt };
+  const { disabled, enrolled, createdAt } = account;
+  return { ...userOf(account), disabled: !!disabled, enrolled: !!enrolled, createdAt };
 }
 
-export function checkRole(role: string): string {
-  if (typeof role === 'string' && /^[\w.:-]{1,64}$/.test(role)) return role;
-  throw new KeygaitError('invalid_request', 'A role is 1 to 64 letters, digits or any of . : _ -');
-}
+/** What both `auth.accounts` and the console can do to an account. */
+export const ACCOUNT_ACTIONS = {
+  async reenrol(tx: AccountTransaction): Promise<void> {
+    await dropRhythm(tx);
+    await endOtherSessions(tx);
+  },
+  unlock: unlockAccount,
+  disable(tx: AccountTransaction): Promise<void> {
+    tx.account.disabled = 1;
+    return endOtherSessions(tx);
+  },
+  async enable({ account }: AccountTransaction): Promise<void> {
+    account.disabled = 0;
+  },
+  endSessions: endOtherSessions,
+};
+
+export const issueRescueLink = ({ services, db, account }: AccountTransaction): Promise<string> =>
+  issueLink(services, db, 'rescue', account);
 
 /** A name is never tried as an id: someone could register another's id as their name. */
 function lookUp({ store }: Services, who: Who): Promise<Account | undefined> {
-  return typeof who === 'string'
-    ? findAccount(store.reader, 'usernameKey', nameKey(who))
-    : findAccount(store.reader, 'id', String(who.id));
+  return typeof who === 'string' ? findAccountByName(store.reader, who) : findAccount(store.reader, String(who.id));
 }
 
 export function createAccounts(started: () => Promise<Services>): Accounts {
-  async function change<T>(who: Who, apply: (work: AccountTransaction) => Promise<T>): Promise<T> {
+  async function change<T>(who: Who, apply: (tx: AccountTransaction) => Promise<T>): Promise<T> {
     const services = await started();
     const account = await lookUp(services, who);
     if (!account) throw new KeygaitError('not_found', `There is no account ${JSON.stringify(who)}.`);
@@ -90,39 +101,22 @@ export function createAccounts(started: () => Promise<Services>): Accounts {
     },
     async *list() {
       const { reader } = (await started()).store;
-      for (
-        let page = await listAccounts(reader, '', PAGE);
-        page.length;
-        page = await listAccounts(reader, page.at(-1)!.usernameKey, PAGE)
-      ) {
+      let page = await listAccounts(reader, '', PAGE);
+      while (page.length) {
         yield* page.map(summarise);
+        page = await listAccounts(reader, page.at(-1)!.usernameKey, PAGE);
       }
     },
     invite: async (invitation = {}) =>
       invite(await started(), { ...invitation, roles: invitation.roles?.map(checkRole) }),
     grant: (who, role) => changeRoles(who, (roles) => [...roles, checkRole(role)]),
     revoke: (who, role) => changeRoles(who, (roles) => roles.filter((held) => held !== role)),
-    disable: (who) =>
-      change(who, (work) => {
-        work.account.disabled = 1;
-        return raiseEpoch(work);
-      }),
-    enable: (who) =>
-      change(who, async ({ account }) => {
-        account.disabled = 0;
-      }),
-    unlock: (who) =>
-      change(who, async (work) => {
-        await restoreTries(work);
-        await clearCount(work.db, keyOf(work.services, 'failuresPerAccount', work.account.usernameKey));
-      }),
-    endSessions: (who) => change(who, raiseEpoch),
-    reenrol: (who) =>
-      change(who, async (work) => {
-        await dropRhythm(work);
-        await raiseEpoch(work);
-      }),
-    reset: (who) => change(who, ({ services, db, account }) => issueLink(services, db, 'rescue', account)),
+    disable: (who) => change(who, ACCOUNT_ACTIONS.disable),
+    enable: (who) => change(who, ACCOUNT_ACTIONS.enable),
+    unlock: (who) => change(who, ACCOUNT_ACTIONS.unlock),
+    endSessions: (who) => change(who, ACCOUNT_ACTIONS.endSessions),
+    reenrol: (who) => change(who, ACCOUNT_ACTIONS.reenrol),
+    reset: (who) => change(who, issueRescueLink),
     delete: (who) => change(who, removeAccount),
   };
 }

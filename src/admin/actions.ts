@@ -1,138 +1,100 @@
-import { codeKinds, renewRecoveryCodes, spendCode } from '../accounts/codes.js';
-import { disown } from '../accounts/factors.js';
-import { withLogin } from '../accounts/logins.js';
-import type { Services, Visitor } from '../accounts/services.js';
-import { NO_VISITOR, noAccount, withAccount } from '../accounts/transaction.js';
+import { findLiveLogin, isFresh, notSignedIn, proofRequired } from '../accounts/identity.js';
+import type { Services } from '../accounts/services.js';
+import { siteStrictness } from '../accounts/strictness.js';
+import { type AccountTransaction, changeLockedAccount, noAccount } from '../accounts/transaction.js';
+import { type User, userOf } from '../accounts/user.js';
+import { NO_VISITOR, type Visitor } from '../accounts/visitor.js';
 import { KeygaitError } from '../errors.js';
-import type { CodeKind, User } from '../flow/steps.js';
-import { strictnessValue } from '../rhythm/index.js';
-import { findAccount } from '../store/accounts.js';
+import { evict, findSignIn } from '../flow/report.js';
+import { lockAccount } from '../store/accounts.js';
 import { labelAttempt } from '../store/attempts.js';
 import { writeAudit } from '../store/audit.js';
-import { readSetting, writeSetting } from '../store/settings.js';
-import type { Attempt, Db } from '../store/tables.js';
-import { createAccounts } from './accounts-api.js';
+import { writeSetting } from '../store/settings.js';
+import type { Db } from '../store/tables.js';
+import { ACCOUNT_ACTIONS, issueRescueLink } from './accounts-api.js';
 
-/** A signed-in user whose role the caller has checked. */
+/** A signed-in user who had the admin role when their request was read. */
 export interface Admin {
   services: Services;
   user: User;
   visitor: Visitor;
+  /** Whether they still have it, given their account as it stands when the change is written. */
+  hasRole(user: User): boolean;
 }
 
-export const ACTIONS = ['reenrol', 'unlock', 'disable', 'enable', 'endSessions'] as const;
+export type ActionName = keyof typeof ACCOUNT_ACTIONS;
+export const ACTION_NAMES = Object.keys(ACCOUNT_ACTIONS) as ActionName[];
 
-/** A new set, if the code that the admin spent was one of their last. */
-export interface Renewal {
-  recoveryCodes?: string[] | undefined;
+/**
+ * The one way in which an admin changes anything. The admin's account is locked with the target's, so that they are
+ * still signed in, still an admin and still fresh when the change is written. The audit entry is written with it.
+ */
+async function asAdmin<T>(admin: Admin, targetId: string, change: (tx: AccountTransaction) => Promise<T>): Promise<T> {
+  const { services, visitor } = admin;
+  const { store, settings } = services;
+  const afterCommit = await store.db.transaction().execute(async (db) => {
+    const locked = [];
+    // In one order, so that two admins who act on each other cannot deadlock.
+    for (const id of [...new Set([admin.user.id, targetId])].sort())
+      locked.push(await lockAccount(db, store.engine, id));
+    const login = await findLiveLogin(settings, db, visitor.loginId);
+    if (!login) throw notSignedIn();
+    if (!admin.hasRole(userOf({ ...login, id: login.accountId }))) throw forbidden();
+    if (!isFresh(login, settings.now())) throw proofRequired();
+    const target = locked.find((account) => account?.id === targetId);
+    if (!target) throw noAccount();
+    return changeLockedAccount(services, db, target, { ...NO_VISITOR, request: visitor.request }, change);
+  });
+  return afterCommit();
 }
+
+export const forbidden = (): KeygaitError => new KeygaitError('forbidden', 'This account may not do that.');
 
 function audit(admin: Admin, db: Db, action: string, accountId: string | null, details = {}): Promise<void> {
   return writeAudit(db, { at: admin.services.settings.now(), admin: admin.user.username, action, accountId, details });
 }
 
-async function requireAccount({ services }: Admin, id: string): Promise<void> {
-  if (!(await findAccount(services.store.reader, 'id', id))) throw noAccount();
-}
-
-/** The threshold for accounts that have none of their own. */
-export async function siteThreshold({ settings }: Services, db: Db): Promise<number> {
-  const set = await readSetting(db, 'threshold');
-  return set === undefined ? strictnessValue(settings.rhythm.strictness) : Number(set);
-}
-
-/** What a threshold would let in. */
-export interface Risk {
-  /** The higher of the two FARs, or null if there is nothing to measure. */
-  far: number | null;
-  isRisky: boolean;
-}
-
-/**
- * Null goes back to the `strictness` option. Each try reads the setting, so every instance follows at once. A risky
- * one opens every account whose password is known, so it takes a code.
- */
-export async function setSiteThreshold(
-  admin: Admin,
-  to: number | null,
-  { far, isRisky }: Risk,
-  code: string | undefined,
-): Promise<Renewal & { threshold: number }> {
-  const renewal = isRisky && to !== null ? await spendOwnCode(admin, code) : {};
-  return admin.services.store.db.transaction().execute(async (tx) => {
-    const from = await siteThreshold(admin.services, tx);
-    await writeSetting(tx, 'threshold', to?.toString());
-    const threshold = await siteThreshold(admin.services, tx);
-    await audit(admin, tx, to === null ? 'thresholdCleared' : 'threshold', null, { from, to: threshold, far });
-    return { threshold, ...renewal };
+/** Null goes back to the `strictness` option. `far` is what the console expects of it, for the audit log. */
+export function setSiteThreshold(admin: Admin, to: number | null, far: number | null): Promise<number> {
+  return asAdmin(admin, admin.user.id, async ({ services, db }) => {
+    const from = await siteStrictness(services, db);
+    await writeSetting(db, 'threshold', to?.toString());
+    const threshold = await siteStrictness(services, db);
+    await audit(admin, db, to === null ? 'thresholdCleared' : 'threshold', null, { from, to: threshold, far });
+    return threshold;
   });
 }
 
-export function ownCodeKinds({ services, visitor }: Admin): Promise<CodeKind[]> {
-  return withLogin(services, visitor, async (work) => codeKinds(work));
-}
-
-/** An admin's session may have come by one false accept, which must not become the takeover of other accounts. */
-function spendOwnCode({ services, visitor }: Admin, code: string | undefined): Promise<Renewal> {
-  if (!code) throw new KeygaitError('invalid_code', 'This takes a code of your own: give one.');
-  return withLogin(services, visitor, async (work) => {
-    await spendCode(work, code);
-    return { recoveryCodes: await renewRecoveryCodes(work) };
-  });
-}
-
-/** Unlocking takes a code: done again and again, it would allow any number of guesses at rhythm and at codes. */
-export async function actOn(
-  admin: Admin,
-  id: string,
-  action: (typeof ACTIONS)[number],
-  code: string | undefined,
-): Promise<Renewal> {
+export function actOn(admin: Admin, id: string, action: ActionName): Promise<void> {
   if (action === 'disable' && id === admin.user.id) {
     throw new KeygaitError('invalid_request', 'That would lock you out. Ask another admin to disable your account.');
   }
-  await requireAccount(admin, id);
-  const renewal = action === 'unlock' ? await spendOwnCode(admin, code) : {};
-  // The entry comes first: the log may name an action that then failed, but never misses one that was done.
-  await audit(admin, admin.services.store.db, action, id);
-  await createAccounts(async () => admin.services)[action]({ id });
-  return renewal;
+  return asAdmin(admin, id, async (tx) => {
+    await audit(admin, tx.db, action, id);
+    await ACCOUNT_ACTIONS[action](tx);
+  });
 }
 
-export async function issueResetLink(
-  admin: Admin,
-  id: string,
-  code: string | undefined,
-): Promise<Renewal & { link: string }> {
-  await requireAccount(admin, id);
-  const renewal = await spendOwnCode(admin, code);
-  await audit(admin, admin.services.store.db, 'resetLink', id);
-  return { link: await createAccounts(async () => admin.services).reset({ id }), ...renewal };
+export function issueResetLink(admin: Admin, id: string): Promise<string> {
+  return asAdmin(admin, id, async (tx) => {
+    await audit(admin, tx.db, 'resetLink', id);
+    return issueRescueLink(tx);
+  });
 }
 
-/** Null goes back to the site's. One below the site's weakens an account where few would look, so it takes a code. */
-export async function setOwnThreshold(
-  admin: Admin,
-  id: string,
-  to: number | null,
-  code: string | undefined,
-): Promise<Renewal> {
-  const { services } = admin;
-  await requireAccount(admin, id);
-  const weakens = to !== null && to < (await siteThreshold(services, services.store.reader));
-  const renewal = weakens ? await spendOwnCode(admin, code) : {};
-  await withAccount(services, id, NO_VISITOR, async ({ db, account }) => {
+/** Null goes back to the site's. */
+export function setOwnThreshold(admin: Admin, id: string, to: number | null): Promise<void> {
+  return asAdmin(admin, id, async ({ db, account }) => {
     await audit(admin, db, to === null ? 'ownThresholdCleared' : 'ownThreshold', id, { from: account.threshold, to });
     account.threshold = to;
   });
-  return renewal;
 }
 
-/** `impostor` does all that the owner's "that was not me" does. A later label cannot put unlearned entries back. */
-export function labelSignIn(admin: Admin, id: string, at: number, label: Attempt['label']): Promise<void> {
-  return withAccount(admin.services, id, NO_VISITOR, async (work) => {
-    const attempt = await (label === 'impostor' ? disown(work, at) : labelAttempt(work.db, id, at, label));
-    if (!attempt) throw new KeygaitError('not_found', 'This account has no such sign-in.');
-    await audit(admin, work.db, 'label', id, { signInAt: at, label });
+/** `impostor` does all that the owner's "that was not me" does. A later label cannot undo that. */
+export function labelSignIn(admin: Admin, id: string, at: number, label: 'owner' | 'impostor' | null): Promise<void> {
+  return asAdmin(admin, id, async (tx) => {
+    const attempt = await findSignIn(tx, at);
+    await (label === 'impostor' ? evict(tx, attempt) : labelAttempt(tx.db, id, at, label));
+    await audit(admin, tx.db, 'label', id, { signInAt: at, label });
   });
 }

@@ -1,16 +1,18 @@
-import { hasAuthenticator, recoveryCodesLeft } from '../accounts/codes.js';
-import { nameKey } from '../accounts/names.js';
 import type { Services } from '../accounts/services.js';
-import { NO_VISITOR, withAccount } from '../accounts/transaction.js';
+import { siteStrictness } from '../accounts/strictness.js';
+import { withAccount } from '../accounts/transaction.js';
+import { NO_VISITOR } from '../accounts/visitor.js';
+import { hasAuthenticator } from '../factors/authenticator/index.js';
+import type { Text } from '../factors/factor.js';
+import { recoveryCodesLeft } from '../factors/recovery-codes/index.js';
 import { listTemplates, readTemplate } from '../factors/rhythm/templates.js';
-import { MAX_TRIES } from '../factors/rhythm/tries.js';
-import type { Text } from '../flow/steps.js';
 import type { Device } from '../rhythm/index.js';
+import { MAX_TRIES } from '../rhythm/index.js';
 import { type Ranked, type Ranking, rankAccounts, searchAccounts } from '../store/admin-queries.js';
 import { recentAttempts } from '../store/attempts.js';
+import { nameKey } from '../store/name-key.js';
 import type { Account, Attempt } from '../store/tables.js';
 import { type AccountSummary, summarise } from './accounts-api.js';
-import { siteThreshold } from './actions.js';
 
 const PAGE_SIZE = 50;
 
@@ -69,8 +71,8 @@ export async function listUsers(
   return { users: found.slice(0, size).map(rowOf), next };
 }
 
-export type AttemptRow = Omit<Attempt, 'accountId' | 'monitor' | 'sampled' | 'matched'> &
-  Record<'monitor' | 'sampled' | 'matched', boolean>;
+export type AttemptRow = Omit<Attempt, 'accountId' | 'ip' | 'browserId' | 'monitor' | 'sampled' | 'matched'> &
+  Record<'monitor' | 'sampled' | 'matched', boolean> & { address: string };
 
 export interface AttemptPage {
   attempts: AttemptRow[];
@@ -79,11 +81,11 @@ export interface AttemptPage {
 }
 
 function attemptRowOf(attempt: Attempt): AttemptRow {
-  const { at, outcome, device, text, tries, score, label, address, agent } = attempt;
+  const { at, outcome, device, text, tries, score, label, ip, agent, browser } = attempt;
   const flags = { monitor: !!attempt.monitor, sampled: !!attempt.sampled, matched: !!attempt.matched };
   // The last digits of a score are of no use to a reader, and would be to someone working back to the timings.
   const rounded = score === null ? null : Math.round(10 * score) / 10;
-  return { at, outcome, device, text, tries, score: rounded, ...flags, label, address, agent };
+  return { at, outcome, device, text, tries, score: rounded, ...flags, label, address: ip, agent, browser };
 }
 
 export async function listAttempts(
@@ -111,7 +113,7 @@ export async function describeUser(services: Services, id: string, before?: numb
       authenticator: hasAuthenticator(tx),
       recoveryCodesLeft: recoveryCodesLeft(tx),
     },
-    siteThreshold: await siteThreshold(services, tx.db),
+    siteThreshold: await siteStrictness(services, tx.db),
     templates: listTemplates(tx).map((listed) => ({
       ...listed,
       fitness: readTemplate(tx, listed.text, listed.device)?.template.fitness ?? [],

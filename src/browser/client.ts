@@ -1,4 +1,6 @@
-import type { Factor, Mailed, Overview, Step, User } from '../flow/steps.js';
+import type { User } from '../accounts/user.js';
+import type { SecondFactorName as Factor } from '../factors/index.js';
+import type { Mailed, Overview, Step } from '../flow/steps.js';
 import type { Device, Sample } from '../rhythm/index.js';
 import type { Strength } from './meter.js';
 import type { Entry } from './recorder.js';
@@ -18,13 +20,15 @@ export interface Client {
   }): Promise<Step>;
   strength(body: { password: string; username?: string; email?: string }): Promise<Strength>;
   login(body: { username: string; password: string; sample?: Sample; device?: Device }): Promise<Step>;
-  verify(body: Entry | { code: string; remember?: boolean }): Promise<Step>;
+  verify(body: Entry | { code: string; remember?: boolean; typedByMe?: boolean }): Promise<Step>;
+  /** Makes the session fresh with a strong proof, after a `proof_required`. */
+  prove(body: { code: string }): Promise<Step>;
   mailCode(): Promise<Mailed>;
   /** Switches the factor that is being enrolled, or takes up one of a `done` step's `offers`. */
   startEnrol(body: { factor: Factor; device?: Device }): Promise<Step>;
   /** Gives an authenticator's first code, or consent alone. For entries, see `createEnrolment`. */
   enrol(body: { code: string } | ({ consent: boolean } & Partial<Entry>)): Promise<Step>;
-  /** Says that the recovery codes and offers of a `done` step have been seen. */
+  /** Says that the recovery codes of a `done` step are saved, and that its offers have been seen. */
   continue(): Promise<Step>;
   state(): Promise<Step>;
   me(): Promise<User>;
@@ -57,6 +61,7 @@ export function createClient(options: { baseUrl?: string } = {}): Client {
     strength: (body) => post('/strength', body),
     login: (body) => post('/login', body),
     verify: (body) => post('/verify', body),
+    prove: (body) => post('/prove', body),
     mailCode: () => post('/code/mail'),
     startEnrol: (body) => post('/enrol/start', body),
     enrol: (body) => post('/enrol', body),

@@ -1,12 +1,11 @@
+export type { User } from '../accounts/user.js';
+export type { ProofName as CodeKind, SecondFactorName as Factor } from '../factors/index.js';
 export type {
-  CodeKind,
   DoneStep,
   EnrolStep,
-  Factor,
   LoginStep,
   Overview,
   Step,
-  User,
   VerifyStep,
 } from '../flow/steps.js';
 export type { Device, Sample } from '../rhythm/index.js';

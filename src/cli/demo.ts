@@ -6,7 +6,7 @@ import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
 import { Command, InvalidArgumentError } from 'commander';
 import express from 'express';
-import type { Mail } from '../accounts/mail.js';
+import type { Mail } from '../accounts/settings.js';
 import { createHttpContext } from '../http/context.js';
 import { sendPage } from '../http/pages/render.js';
 import { assemble } from '../keygait.js';

@@ -1,26 +1,33 @@
 import { hash } from 'node:crypto';
 import { sql } from 'kysely';
-import { issueRecoveryCodes } from '../accounts/codes.js';
-import { disown } from '../accounts/factors.js';
 import { createHashing } from '../accounts/hashing.js';
-import { appKey } from '../accounts/names.js';
-import { requireStrong } from '../accounts/passwords.js';
-import type { Services, StepResult, Visitor } from '../accounts/services.js';
-import { advancing, NO_VISITOR, withAccount } from '../accounts/transaction.js';
+import { requireStrongPassword } from '../accounts/password-strength.js';
+import type { Services } from '../accounts/services.js';
+import { withAccount } from '../accounts/transaction.js';
+import type { Visitor } from '../accounts/visitor.js';
+import { NO_VISITOR } from '../accounts/visitor.js';
 import { KeygaitError } from '../errors.js';
+import type { Text } from '../factors/factor.js';
+import { offerRecoveryCodes } from '../factors/recovery-codes/index.js';
 import type { AppUser } from '../flow/app-users.js';
 import { chooseFactor, continueEnrolment } from '../flow/enrolment.js';
-import { admit, verifyCode, verifyEntry } from '../flow/sign-in.js';
-import type { DoneStep, Text } from '../flow/steps.js';
+import { withVisitor } from '../flow/pending.js';
+import { evict, findSignIn } from '../flow/report.js';
+import { startSecondFactor, verifyEntry, verifyProof } from '../flow/sign-in.js';
+import type { DoneStep, StepResult } from '../flow/steps.js';
 import { type Device, type Sample, simulateTypist } from '../rhythm/index.js';
 import { normal, type Random, seeded } from '../rhythm/random.js';
 import { blankAccount, deleteAccount, findAccount, insertAccount } from '../store/accounts.js';
-import { DAY_MS } from '../store/attempts.js';
+import { appKey } from '../store/name-key.js';
 import { randomId } from '../store/tokens.js';
+import { DAY_MS } from '../time.js';
 
 const PEOPLE = 48;
 const DAYS = 21;
-const AGENT = 'Simulated typist';
+const HOME: Visitor = { ip: '192.0.2.1', agent: 'Simulated typist' };
+const ELSEWHERE: Visitor = { ...HOME, ip: '203.0.113.9' };
+/** The share of owners' sign-ins that come from a new browser. */
+const AWAY_FROM_HOME = 0.1;
 const ADMIN = { id: 'sample-admin', username: 'sample admin' };
 const WEAK_PASSWORDS = [
   'password1',
@@ -42,6 +49,8 @@ interface Person {
   /** How much their typing changes from one sitting to the next. */
   unsteadiness: number;
   codes: string[];
+  /** Their usual browser. */
+  browserToken?: string | undefined;
 }
 
 interface World {
@@ -79,14 +88,15 @@ function sitting({ random }: World, type: () => Sample, unsteadiness: number): (
 }
 
 /** A sign-in from the point where the password has passed. */
-async function arrive({ services }: World, person: Person, address: string, sample?: Sample): Promise<StepResult> {
+async function arrive({ services }: World, person: Person, visitor: Visitor, sample?: Sample): Promise<StepResult> {
   const passwordHash = await throwaway.hash(person.password);
-  const visitor: Visitor = { address, agent: AGENT };
+  const entry = { text: person.password, sample };
+  const policy = { mode: 'enforce', strongProofOnly: false } as const;
   return withAccount(
     services,
     person.id,
     visitor,
-    advancing((tx) => admit(tx, { mode: 'enforce', passwordHash, sample, device: person.device })),
+    withVisitor((tx) => startSecondFactor(tx, { policy, passwordHash, entry, device: person.device })),
   );
 }
 
@@ -116,8 +126,9 @@ async function join(world: World, number: number): Promise<Person> {
   // An earlier run may have been stopped halfway.
   await deleteAccount(services.store.db, person.id);
   await insertAccount(services.store.db, blankAccount({ ...names, source: 'app', createdAt: services.settings.now() }));
-  const { visitor } = await arrive(world, person, '192.0.2.1');
+  const { visitor } = await arrive(world, person, HOME);
   const enrolled = await enrolText(world, person, 'password', visitor);
+  person.browserToken = enrolled.visitor.browserToken;
   person.codes = (enrolled.step as DoneStep).recoveryCodes!;
   if (number % 4 !== 1) {
     await enrolText(
@@ -131,8 +142,8 @@ async function join(world: World, number: number): Promise<Person> {
 }
 
 /** Types until rhythm has decided. */
-async function tryRhythm(world: World, person: Person, address: string, type: () => Sample): Promise<StepResult> {
-  let advance = await arrive(world, person, address, person.text === 'password' ? type() : undefined);
+async function tryRhythm(world: World, person: Person, visitor: Visitor, type: () => Sample): Promise<StepResult> {
+  let advance = await arrive(world, person, visitor, person.text === 'password' ? type() : undefined);
   while (advance.step.next === 'retype' || advance.step.next === 'phrase') {
     advance = await verifyEntry(world.services, advance.visitor, {
       text: textOf(world, person, person.text),
@@ -143,10 +154,11 @@ async function tryRhythm(world: World, person: Person, address: string, type: ()
 }
 
 async function ownerSignsIn(world: World, person: Person): Promise<void> {
+  const browserToken = world.random() < AWAY_FROM_HOME ? undefined : person.browserToken;
   const type = sitting(world, person.typists[person.text], person.unsteadiness);
-  const { step, visitor } = await tryRhythm(world, person, '192.0.2.1', type);
+  const { step, visitor } = await tryRhythm(world, person, { ...HOME, browserToken }, type);
   if (step.next !== 'code') return;
-  const done = await verifyCode(world.services, visitor, person.codes.pop()!, false);
+  const done = await verifyProof(world.services, visitor, { code: person.codes.pop()! });
   person.codes = (done.step as DoneStep).recoveryCodes ?? person.codes;
 }
 
@@ -155,16 +167,18 @@ async function thiefSignsIn(world: World, person: Person): Promise<void> {
   const { step } = await tryRhythm(
     world,
     person,
-    '203.0.113.9',
+    ELSEWHERE,
     typistsFor(world, person.password, person.device)[person.text],
   );
   if (step.next !== 'done' && world.random() < 0.6) return;
-  await withAccount(world.services, person.id, NO_VISITOR, (tx) => disown(tx, tx.account.lastAttemptAt));
+  await withAccount(world.services, person.id, NO_VISITOR, async (tx) =>
+    evict(tx, await findSignIn(tx, tx.account.lastAttemptAt)),
+  );
 }
 
 async function tryWeakPassword({ services, random }: World): Promise<void> {
   const password = WEAK_PASSWORDS[Math.floor(random() * WEAK_PASSWORDS.length)]!;
-  await requireStrong(services, password, {}).catch((error) => {
+  await requireStrongPassword(services, password, {}).catch((error) => {
     if (!(error instanceof KeygaitError && error.code === 'weak_password')) throw error;
   });
 }
@@ -203,7 +217,7 @@ export interface SampleAdmin {
 
 /** Fills the demo, unless an earlier run has, and gives a way into the console. */
 export async function addSampleData(services: Services): Promise<SampleAdmin> {
-  if (!(await findAccount(services.store.db, 'id', ADMIN.id))) {
+  if (!(await findAccount(services.store.db, ADMIN.id))) {
     console.log(
       `Simulating ${DAYS} days of sign-ins by ${PEOPLE} typists. None is a real person. This takes a moment.`,
     );
@@ -217,6 +231,6 @@ export async function addSampleData(services: Services): Promise<SampleAdmin> {
   return {
     admin: ADMIN,
     path: `/sample/${randomId()}`,
-    codes: await withAccount(services, ADMIN.id, NO_VISITOR, issueRecoveryCodes),
+    codes: await withAccount(services, ADMIN.id, NO_VISITOR, offerRecoveryCodes),
   };
 }

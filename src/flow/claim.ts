@@ -1,55 +1,78 @@
-import { recoveryCodesLeft } from '../accounts/codes.js';
-import { wipeFactors } from '../accounts/factors.js';
-import { isLive, issueLink, spendLink } from '../accounts/links.js';
-import { type Letter, send, sendOrFail } from '../accounts/mail.js';
-import { count } from '../accounts/throttles.js';
+import { currentBrowserId, forgetBrowsers, knownBrowsers, replaceBrowserToken } from '../accounts/browsers.js';
+import { isLinkLive, issueLink, spendLink } from '../accounts/links.js';
+import { endOtherSessions, endOwnSession } from '../accounts/logins.js';
+import { type MailFacts, mailThrottle, sendMail, sendMailOrFail } from '../accounts/mail.js';
+import { countUse } from '../accounts/throttles.js';
 import type { AccountTransaction } from '../accounts/transaction.js';
 import { KeygaitError } from '../errors.js';
+import { recoveryCodesLeft } from '../factors/recovery-codes/index.js';
+import { dropRhythm } from '../factors/rhythm/index.js';
 import { findToken, listTokens } from '../store/tokens.js';
+import { unlockAccount } from './new-password.js';
+
+/** From now until it is done, the password alone starts an enrolment in the visitor's browser. */
+export async function reserveEnrolment(tx: AccountTransaction): Promise<void> {
+  await replaceBrowserToken(tx);
+  tx.account.enrolmentBrowserId = currentBrowserId(tx);
+}
+
+export const hasReservedEnrolment = (tx: AccountTransaction): boolean =>
+  tx.account.enrolmentBrowserId === currentBrowserId(tx);
 
 /**
  * An imported account may have lain unused for years, with its password in some leak. Where mail is set up, only
  * whoever also reads its mail may give it a first factor or its first codes.
  */
-export function needsClaim(work: AccountTransaction): boolean {
-  const { source, enrolled, email } = work.account;
-  return (
-    Boolean(work.services.settings.sendMail && email) && source === 'import' && !enrolled && !recoveryCodesLeft(work)
-  );
+export function needsClaim(tx: AccountTransaction): boolean {
+  const { source, enrolled, email } = tx.account;
+  return Boolean(tx.services.settings.sendMail && email) && source === 'import' && !enrolled && !recoveryCodesLeft(tx);
 }
 
-async function claimMail({ services, db, account }: AccountTransaction): Promise<Letter | undefined> {
-  if (await count(services, db, 'mailsPerAccount', `claim\n${account.id}`)) return undefined;
-  return {
-    kind: 'claim',
-    to: account.email!,
-    username: account.username,
-    link: await issueLink(services, db, 'claim', account),
-  };
+async function claimMail({ services, db, account }: AccountTransaction): Promise<MailFacts | undefined> {
+  if (await countUse(services, db, [mailThrottle('claim', account.id)])) return undefined;
+  const link = await issueLink(services, db, 'claim', account);
+  return { kind: 'claim', to: account.email!, username: account.username, link };
 }
 
 /** Mails the link, and refuses the sign-in. */
-export async function demandClaim(work: AccountTransaction): Promise<never> {
-  const mail = await claimMail(work);
-  if (mail) work.beforeReply(() => sendOrFail(work.services, mail));
-  work.refuse(new KeygaitError('link_required', 'To finish signing in, open the link that has been mailed to you.'));
+export async function demandClaim(tx: AccountTransaction): Promise<never> {
+  const mail = await claimMail(tx);
+  if (mail) tx.beforeReply(() => sendMailOrFail(tx.services, mail));
+  tx.commitAndRefuse(
+    new KeygaitError('link_required', 'To finish signing in, open the link that has been mailed to you.'),
+  );
 }
 
 /** Mails the link unless one is still live, and lets the sign-in go on. */
-export async function suggestClaim(work: AccountTransaction): Promise<void> {
-  if ((await listTokens(work.db, 'claim', work.account.id, work.now)).length) return;
-  const mail = await claimMail(work);
-  if (mail) work.after(() => send(work.services, mail));
+export async function suggestClaim(tx: AccountTransaction): Promise<void> {
+  if ((await listTokens(tx.db, 'claim', tx.account.id, tx.now)).length) return;
+  const mail = await claimMail(tx);
+  if (mail) tx.afterCommit(() => sendMail(tx.services, mail));
 }
 
-/** Uses the link that the visitor came by, if it is this account's. An admin's link starts the account afresh. */
-export async function redeemClaim(work: AccountTransaction): Promise<boolean> {
-  const { claimHash } = work.visitor;
-  const token = claimHash ? await findToken(work.db, ['claim', 'rescue'], claimHash, work.now) : undefined;
-  if (!token || !isLive(token, work.account)) return false;
-  await spendLink(work, token);
-  work.visitor.claimHash = undefined;
-  if (token.kind === 'rescue') await wipeFactors(work);
-  else work.account.emailVerified = 1;
-  return true;
+/**
+ * What an admin's link does: it leaves no factor, code, known browser or session. The account stays marked as
+ * enrolled, so in any other browser its password alone opens nothing.
+ */
+export async function startAfresh(tx: AccountTransaction): Promise<void> {
+  await dropRhythm(tx);
+  // Removed unread, since a damaged value may be why the link was needed.
+  await tx.secrets.remove(tx.secrets.names());
+  await unlockAccount(tx);
+  await forgetBrowsers(tx, await knownBrowsers(tx));
+  Object.assign(tx.account, { newEmail: null, trustsSeenCookies: 0 });
+  await endOwnSession(tx);
+  await endOtherSessions(tx);
+}
+
+/** Uses the link that the visitor came by, if it is this account's. */
+export async function redeemClaim(tx: AccountTransaction): Promise<void> {
+  const { claimHash } = tx.visitor;
+  const token = claimHash ? await findToken(tx.db, ['claim', 'rescue'], claimHash, tx.now) : undefined;
+  if (!token || !isLinkLive(token, tx.account)) return;
+  await spendLink(tx, token);
+  tx.visitor.claimHash = undefined;
+  if (token.kind === 'rescue') await startAfresh(tx);
+  else tx.account.emailVerified = 1;
+  await reserveEnrolment(tx);
 }

@@ -1,84 +1,73 @@
-import { hasAuthenticator, isShortOfCodes, renewRecoveryCodes } from '../accounts/codes.js';
-import { startLogin } from '../accounts/logins.js';
-import { hasSeenBrowser, seenTokenFor } from '../accounts/throttles.js';
+import { makeBrowserKnown } from '../accounts/browsers.js';
+import { isTrustedSession, startLogin } from '../accounts/logins.js';
 import type { AccountTransaction } from '../accounts/transaction.js';
-import { newAuthenticatorSecret } from '../factors/authenticator/index.js';
-import { listTemplates, readTemplate } from '../factors/rhythm/templates.js';
-import { type SignIn, settleTries, triesFromElsewhere } from '../factors/rhythm/tries.js';
-import type { Device } from '../rhythm/index.js';
+import { secondFactorNamed } from '../factors/index.js';
+import { offerRecoveryCodesIfShort } from '../factors/recovery-codes/index.js';
+import { giveBackOwnTries } from '../factors/rhythm/tries.js';
 import { saveAttempt } from '../store/attempts.js';
-import type { Attempt, Outcome } from '../store/tables.js';
-import { describeEnrolling, describeFinished, factorsFor } from './describe-step.js';
-import { closePending, type Enrolling, type Finished, openPending } from './pending.js';
-import type { DoneStep, EnrolStep, Factor } from './steps.js';
+import type { Outcome } from '../store/tables.js';
+import { confirmNewPassword } from './new-password.js';
+import { enrolIfNoFactor, finish, offersFor } from './next-step.js';
+import type { SignIn } from './pending.js';
+import type { DoneStep, EnrolStep, Warnings } from './steps.js';
+import { takeWarnings } from './warnings.js';
 
-export const hasFactor = (work: AccountTransaction): boolean =>
-  listTemplates(work).length > 0 || hasAuthenticator(work);
-
-/** The factors that the account lacks on a device. Rhythm is not offered to someone who has not agreed to be timed. */
-export function offersFor(work: AccountTransaction, device: Device, passwordHash: string | null): Factor[] {
-  return factorsFor(work.services.settings, device, passwordHash).filter((factor) =>
-    factor === 'authenticator'
-      ? !hasAuthenticator(work)
-      : work.account.consentedAt !== null && !readTemplate(work, factor, device),
-  );
+/** What a strong proof or a first enrolment gives the browser that it was made in. */
+export async function trustBrowser(tx: AccountTransaction): Promise<void> {
+  await giveBackOwnTries(tx);
+  await makeBrowserKnown(tx);
 }
 
-export type EnrolmentStart = Pick<Enrolling, 'passwordHash' | 'device' | 'attempt' | 'notes'> & { factor?: Factor };
-
-export function newEnrolment(
-  work: AccountTransaction,
-  { passwordHash, device, attempt, notes, factor }: EnrolmentStart,
-): Enrolling {
-  const possible = factorsFor(work.services.settings, device, passwordHash);
-  const chosen = attempt?.monitor ? 'password' : factor && possible.includes(factor) ? factor : possible[0]!;
-  const authenticatorSecret = chosen === 'authenticator' ? newAuthenticatorSecret() : undefined;
-  return { stage: 'enrol', passwordHash, device, attempt, notes, factor: chosen, entries: [], authenticatorSecret };
+/** The only way in: records the sign-in as complete, and starts its login. Gives what the owner should be told. */
+export async function completeSignIn(
+  tx: AccountTransaction,
+  { attempt, passwordHash }: SignIn,
+  by: Exclude<Outcome, 'open'>,
+  { isProved } = { isProved: false },
+): Promise<Warnings> {
+  const { account, visitor, now } = tx;
+  await saveAttempt(tx.db, { ...attempt, outcome: by });
+  if (isProved) await trustBrowser(tx);
+  await startLogin(tx, { at: attempt.at, provedAt: isProved ? now : null, passwordChecked: passwordHash ? 1 : 0 });
+  account.unfinished = 0;
+  if (tx.browser) tx.browser.lastUsedAt = now;
+  visitor.renewCookies = tx.browser !== undefined;
+  if (account.passwordUnconfirmed && passwordHash && isTrustedSession(tx)) await confirmNewPassword(tx);
+  if (isProved) await offerRecoveryCodesIfShort(tx);
+  tx.emit('signIn', { by, address: visitor.ip, browser: attempt.browser! });
+  return attempt.monitor ? {} : takeWarnings(tx, attempt);
 }
 
-/** Callers have established the right to enrol: a first factor, a code, or an admin's link. */
-export async function beginEnrolment(work: AccountTransaction, start: EnrolmentStart): Promise<EnrolStep> {
-  const enrolling = newEnrolment(work, start);
-  if (start.attempt) await saveAttempt(work.db, start.attempt);
-  await openPending(work, enrolling);
-  return describeEnrolling(work, enrolling);
+/** That a password is weak is said in the reply alone. Stored, it would show a thief which hashes to attack. */
+export function withPasswordAdvice(
+  done: DoneStep,
+  { attempt, hasWeakPassword }: Omit<SignIn, 'passwordHash'>,
+): DoneStep {
+  return hasWeakPassword && !attempt.monitor ? { changePassword: 'weak', ...done } : done;
 }
 
-/** Answers `done` to someone who is signed in, and keeps what they have yet to see across a reload. */
-export async function finish(work: AccountTransaction, rest: Partial<Omit<Finished, 'stage'>> = {}): Promise<DoneStep> {
-  const finished: Finished = { stage: 'done', passwordHash: null, device: 'keyboard', offers: [], notes: {}, ...rest };
-  const { offers, notes } = finished;
-  await (offers.length || notes.recoveryCodes || notes.failedTries ? openPending(work, finished) : closePending(work));
-  return describeFinished(work, finished);
+/** Ends a sign-in in which no strong proof was given. */
+export async function finishWithoutProof(
+  tx: AccountTransaction,
+  signIn: SignIn,
+  by: Exclude<Outcome, 'open' | 'code' | 'enrolled'>,
+): Promise<DoneStep> {
+  const warnings = await completeSignIn(tx, signIn, by);
+  return withPasswordAdvice(await finish(tx, { warnings }), signIn);
 }
 
-/** The only way in: records the sign-in as complete, and starts its login. */
-export async function letIn(work: AccountTransaction, attempt: Attempt, by: Exclude<Outcome, 'open'>): Promise<void> {
-  const { services, account, visitor } = work;
-  await saveAttempt(work.db, { ...attempt, outcome: by });
-  await startLogin(work, attempt.at);
-  if (!hasSeenBrowser(services, account.id, visitor)) visitor.seenToken = seenTokenFor(services, account.id);
-  work.emit('signIn', { by, address: visitor.address });
-}
-
-/** Ends a sign-in for which a code was given. An account left with no factor enrols one first. */
-export async function concludeByCode(work: AccountTransaction, signIn: SignIn): Promise<DoneStep | EnrolStep> {
+/** Ends a sign-in in which a strong proof was given, and offers what would spare the owner the next one. */
+export async function finishWithProof(tx: AccountTransaction, signIn: SignIn): Promise<DoneStep | EnrolStep> {
   const { attempt, passwordHash } = signIn;
   const { device } = attempt;
-  const failedTries = triesFromElsewhere(work, signIn);
-  await settleTries(work, signIn);
-  // With few codes left, a new set comes first: abandoned enrolments must not use up the last.
-  if (!attempt.monitor && !hasFactor(work) && !isShortOfCodes(work)) {
-    return beginEnrolment(work, { passwordHash, device, attempt, notes: { failedTries } });
-  }
-  await letIn(work, attempt, 'code');
-  // Someone whose rhythm was tried and failed has no use for a second template.
-  const wantsTemplate = attempt.score === null && !attempt.monitor;
-  const offers = offersFor(work, device, passwordHash).filter((factor) => wantsTemplate || factor === 'authenticator');
-  return finish(work, {
-    passwordHash,
-    device,
-    offers,
-    notes: { failedTries, recoveryCodes: await renewRecoveryCodes(work) },
-  });
+  const warnings = await completeSignIn(tx, signIn, 'code', { isProved: true });
+  const enrolment = attempt.monitor ? undefined : await enrolIfNoFactor(tx, { passwordHash, device, warnings });
+  if (enrolment) return enrolment;
+
+  // Someone whose rhythm was tried and failed has no use for another template.
+  const wantsRhythm = attempt.tries === 0 && !attempt.monitor;
+  const offers = offersFor(tx, { passwordHash, device, signIn }).filter(
+    (name) => wantsRhythm || secondFactorNamed(name).proof,
+  );
+  return withPasswordAdvice(await finish(tx, { passwordHash, device, offers, warnings }), signIn);
 }

@@ -1,51 +1,88 @@
-import { identify } from '../accounts/logins.js';
-import { MINUTE_MS, type Services, type StepResult, type Visitor } from '../accounts/services.js';
+import { identify } from '../accounts/identity.js';
+import { endOwnSession, withLogin } from '../accounts/logins.js';
+import type { Services } from '../accounts/services.js';
+import type { AccountTransaction } from '../accounts/transaction.js';
+import type { Visitor } from '../accounts/visitor.js';
 import { KeygaitError } from '../errors.js';
+import { markRecoveryCodesSaved, offeredRecoveryCodes } from '../factors/recovery-codes/index.js';
 import { digest, findToken, issueToken, spendToken } from '../store/tokens.js';
-import { finish } from './complete-sign-in.js';
-import { describe } from './describe-step.js';
-import { stepExpired, withPending, wrongStep } from './pending.js';
-import type { Step } from './steps.js';
+import { MINUTE_MS } from '../time.js';
+import { describeFinished, describePending, plainDone } from './describe-step.js';
+import { finish } from './next-step.js';
+import { closePending, stepExpired, withPending, withVisitor, wrongStep } from './pending.js';
+import type { DoneStep, Step, StepResult } from './steps.js';
 
 const TICKET_MS = 2 * MINUTE_MS;
 
-async function orSettled(services: Services, visitor: Visitor, unfinished: Promise<StepResult>): Promise<StepResult> {
+/** Gives what `atStep` does. If no step is under way, gives what `signedIn` does, or else the sign-in form. */
+async function orWithoutStep(
+  services: Services,
+  visitor: Visitor,
+  atStep: Promise<StepResult>,
+  signedIn: (tx: AccountTransaction) => Promise<DoneStep>,
+): Promise<StepResult> {
   try {
-    return await unfinished;
+    return await atStep;
   } catch (error) {
     if (!(error instanceof KeygaitError && error.code === 'step_expired')) throw error;
-    const identity = await identify(services, visitor.loginId);
-    return { step: identity ? { next: 'done', user: identity.user } : { next: 'login' }, visitor };
+    if (await identify(services, visitor.loginId)) return withLogin(services, visitor, withVisitor(signedIn));
+    return { step: { next: 'login', ...(visitor.pendingId && { lapsed: true }) }, visitor };
   }
 }
 
 /** Where the visitor stands. It changes nothing, so any page can be reloaded. */
 export async function currentStep(services: Services, visitor: Visitor): Promise<Step> {
-  const unfinished = withPending(services, visitor, ['verify', 'enrol', 'done'], async (work, pending) =>
-    describe(work, pending),
+  const atStep = withPending(services, visitor, ['verify', 'consent', 'enrol', 'done'], async (tx, pending) =>
+    describePending(tx, pending),
   );
-  return (await orSettled(services, visitor, unfinished)).step;
+  return (await orWithoutStep(services, visitor, atStep, async (tx) => describeFinished(tx))).step;
 }
 
-/** The owner has seen what `done` had to show, or gives up an optional enrolment. */
-export function moveOn(services: Services, visitor: Visitor): Promise<StepResult> {
-  const unfinished = withPending(services, visitor, ['enrol', 'done'], async (work, pending) => {
-    if (pending.stage === 'done') return finish(work);
-    if (pending.attempt) throw wrongStep();
-    return finish(work, { notes: pending.notes });
-  });
-  return orSettled(services, visitor, unfinished);
+async function leaveDone(tx: AccountTransaction, codesAreSaved: boolean): Promise<DoneStep> {
+  if (codesAreSaved && offeredRecoveryCodes(tx)) await markRecoveryCodesSaved(tx);
+  await closePending(tx);
+  return plainDone(tx);
 }
+
+/**
+ * The owner has seen what `done` had to show, or gives up an optional enrolment. `saved` is whether they have saved
+ * the recovery codes. Left out, it is taken for yes, unless the step has lapsed and may have shown something else.
+ */
+export function moveOn(services: Services, visitor: Visitor, saved: boolean | undefined): Promise<StepResult> {
+  const atStep = withPending(services, visitor, ['enrol', 'done'], async (tx, pending) => {
+    if (pending.stage === 'done') return leaveDone(tx, saved ?? true);
+    if (pending.signIn) throw wrongStep();
+    return finish(tx, { warnings: pending.warnings });
+  });
+  return orWithoutStep(services, visitor, atStep, (tx) => leaveDone(tx, saved ?? !visitor.pendingId));
+}
+
+/** Signs out, or abandons a sign-in. */
+export async function signOut(services: Services, before: Visitor): Promise<StepResult> {
+  const identity = await identify(services, before.loginId);
+  const visitor = { ...before };
+  await endOwnSession({ db: services.store.db, visitor, login: undefined });
+  if (identity) services.emit('signOut', { user: identity.user }, visitor.request);
+  return { step: { next: 'login' }, visitor };
+}
+
+type TicketHolder = Pick<Visitor, 'pendingId' | 'loginId'>;
 
 /** An upgrade request passes through no middleware, so the socket learns whose it is from a ticket. */
-export function issueTicket({ store, settings }: Services, pendingId: string): Promise<string> {
+export function issueTicket({ store, settings }: Services, { pendingId, loginId }: TicketHolder): Promise<string> {
   const expiresAt = settings.now() + TICKET_MS;
-  return issueToken(store.db, { kind: 'ticket', accountId: null, epoch: null, data: pendingId, expiresAt });
+  return issueToken(store.db, {
+    kind: 'ticket',
+    accountId: null,
+    credentialVersion: null,
+    data: JSON.stringify({ pendingId, loginId }),
+    expiresAt,
+  });
 }
 
-/** Gives the id of the ticket's pending step, once. */
-export async function redeemTicket({ store, settings }: Services, ticket: string): Promise<string> {
+/** Gives the ids that the ticket's session held, once. */
+export async function redeemTicket({ store, settings }: Services, ticket: string): Promise<TicketHolder> {
   const token = await findToken(store.reader, ['ticket'], digest(ticket), settings.now());
   if (!token || !(await spendToken(store.db, token))) throw stepExpired();
-  return token.data;
+  return JSON.parse(token.data);
 }

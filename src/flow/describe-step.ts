@@ -1,68 +1,114 @@
-import { codeKinds } from '../accounts/codes.js';
-import { userOf } from '../accounts/names.js';
-import type { Settings } from '../accounts/services.js';
+import { browserKind } from '../accounts/browsers.js';
+import { isFresh } from '../accounts/identity.js';
 import type { AccountTransaction } from '../accounts/transaction.js';
-import { describeAuthenticator } from '../factors/authenticator/index.js';
-import { ENTRIES_TO_ENROL, fromBytes, isTimed, templateName } from '../factors/rhythm/templates.js';
-import { MAX_TRIES } from '../factors/rhythm/tries.js';
-import type { Device } from '../rhythm/index.js';
-import type { Enrolling, Finished, Pending, Verifying } from './pending.js';
-import type { DoneStep, EnrolStep, Factor, Step, VerifyStep } from './steps.js';
+import { userOf } from '../accounts/user.js';
+import { SECOND_FACTORS, type SecondFactor, secondFactorNamed } from '../factors/index.js';
+import { offeredRecoveryCodes } from '../factors/recovery-codes/index.js';
+import { readTemplate } from '../factors/rhythm/templates.js';
+import { triesLeft } from '../factors/rhythm/tries.js';
+import { availableProofs, type FirstFactor } from '../factors/strong-proof.js';
+import type { Consenting, Enrolling, Finished, Pending, SignIn, Verifying } from './pending.js';
+import type { DoneStep, EnrolStep, ProofOnlyReason, Step, VerifyStep } from './steps.js';
 
-/** What can be enrolled on a device, the usual choice first. */
-export function factorsFor(settings: Settings, device: Device, passwordHash: string | null): Factor[] {
-  if (!isTimed(settings, device)) return ['authenticator'];
-  return passwordHash ? ['password', 'phrase', 'authenticator'] : ['phrase', 'authenticator'];
+export const firstFactorOf = ({ passwordHash }: SignIn): FirstFactor => ({ passwordChecked: passwordHash !== null });
+
+/** Asked anew at each request, since another session may have spent the tries meanwhile. */
+export function proofOnlyReason(tx: AccountTransaction, signIn: SignIn): ProofOnlyReason | undefined {
+  if (signIn.attempt.monitor) return undefined;
+  if (signIn.strongProofOnly) return 'proof_required';
+  if (!tx.browser && tx.account.reportedAt !== null) return 'reported';
+  // An account with no strong proof at all would be locked out by this.
+  if (!tx.browser && signIn.hasWeakPassword && availableProofs(tx, firstFactorOf(signIn)).length)
+    return 'weak_password';
+  return triesLeft(tx) ? undefined : 'tries_spent';
 }
 
-export function describeVerifying(work: AccountTransaction, { next, reason, attempt }: Verifying): VerifyStep {
-  // Another session may have spent the tries since this step was set.
-  const spent = !attempt.monitor && work.account.tries >= MAX_TRIES;
-  const open = !spent && reason !== 'no_template' && reason !== 'tries_spent';
+/** What can be enrolled here, the usual choice first. */
+export function enrollableFactors(
+  { services }: AccountTransaction,
+  { device, passwordHash, signIn }: Pick<Enrolling, 'device' | 'passwordHash' | 'signIn'>,
+): SecondFactor[] {
+  return SECOND_FACTORS.filter(
+    ({ enrolment, proof }) =>
+      enrolment.isPossible(services.settings, device, passwordHash !== null) && (proof || !signIn?.strongProofOnly),
+  );
+}
+
+export function describeVerifying(tx: AccountTransaction, verifying: Verifying): VerifyStep {
+  const { attempt, next, reason } = verifying;
+  const proofOnly = proofOnlyReason(tx, verifying);
+  const takesRhythm = !proofOnly && reason !== 'no_template';
   return {
-    next: spent ? 'code' : next,
-    username: work.account.username,
-    reason: spent ? 'tries_spent' : reason,
-    triesLeft: open ? MAX_TRIES - work.account.tries : 0,
-    ...(open && work.secrets.updatedAt(templateName('phrase', attempt.device)) && { phrase: work.services.phrase }),
-    codes: codeKinds(work),
+    next: proofOnly ? 'code' : next,
+    username: tx.account.username,
+    reason: proofOnly ?? reason,
+    triesLeft: takesRhythm ? triesLeft(tx) : 0,
+    ...(takesRhythm && readTemplate(tx, 'phrase', attempt.device) && { phrase: tx.services.phrase }),
+    codes: availableProofs(tx, firstFactorOf(verifying)).map(({ name }) => name),
+    browser: browserKind(tx),
+    ...firstFactorOf(verifying),
+    canLearnMisses: tx.browser !== undefined && !attempt.monitor && attempt.tries > 0,
   };
 }
 
-export function describeEnrolling({ services, account }: AccountTransaction, pending: Enrolling): EnrolStep {
-  const { factor, device, entries, evolved, authenticatorSecret, attempt } = pending;
-  const monitor = attempt?.monitor === 1;
-  const total = factor === 'authenticator' || monitor ? 0 : ENTRIES_TO_ENROL[factor];
+function enrolFacts({
+  services,
+  account,
+}: AccountTransaction): Pick<EnrolStep, 'next' | 'username' | 'touch' | 'phrase'> {
+  return { next: 'enrol', username: account.username, touch: services.settings.rhythm.touch, phrase: services.phrase };
+}
+
+export function describeEnrolling(tx: AccountTransaction, enrolling: Enrolling): EnrolStep {
+  const { factor, device, draft, signIn } = enrolling;
   return {
-    next: 'enrol',
-    username: account.username,
+    ...enrolFacts(tx),
+    ...secondFactorNamed(factor).enrolment.describe(tx, draft),
     factor,
-    factors: monitor ? [] : factorsFor(services.settings, device, pending.passwordHash),
+    factors: enrollableFactors(tx, enrolling).map(({ name }) => name),
     device,
-    touch: services.settings.rhythm.touch,
-    phrase: services.phrase,
-    total,
-    remaining: total - entries.length,
-    optional: !attempt,
-    monitor,
-    ...(evolved && { fitness: fromBytes(Buffer.from(evolved, 'base64')).template.fitness }),
-    ...(authenticatorSecret && {
-      authenticator: describeAuthenticator(authenticatorSecret, services.settings.siteName, account.username),
-    }),
+    optional: !signIn,
+    monitor: false,
   };
 }
 
-export function describeFinished({ account }: AccountTransaction, { notes, offers, device }: Finished): DoneStep {
+export function describeConsenting(tx: AccountTransaction, { attempt: { device } }: Consenting): EnrolStep {
   return {
-    next: 'done',
-    user: userOf(account),
-    ...(notes.recoveryCodes && { recoveryCodes: notes.recoveryCodes }),
-    ...(notes.failedTries && { failedTries: notes.failedTries }),
-    ...(offers.length && { offers, device }),
+    ...enrolFacts(tx),
+    factor: 'password',
+    factors: [],
+    device,
+    total: 0,
+    remaining: 0,
+    optional: false,
+    monitor: true,
   };
 }
 
-export function describe(work: AccountTransaction, pending: Pending): Step {
-  if (pending.stage === 'verify') return describeVerifying(work, pending);
-  return pending.stage === 'enrol' ? describeEnrolling(work, pending) : describeFinished(work, pending);
+/** Signed in, with nothing to show. */
+export const plainDone = ({ account }: AccountTransaction): DoneStep => ({ next: 'done', user: userOf(account) });
+
+/** Signed in, with all that there is to show. */
+export function describeFinished(tx: AccountTransaction, finished?: Finished): DoneStep {
+  const recoveryCodes = offeredRecoveryCodes(tx);
+  const hasOffers = finished && finished.offers.length > 0 && isFresh(tx.login, tx.now);
+  return {
+    ...plainDone(tx),
+    ...finished?.warnings,
+    ...(recoveryCodes && { recoveryCodes }),
+    ...(hasOffers && { offers: finished.offers, device: finished.device }),
+    ...(tx.account.reportedAt !== null && { changePassword: 'reported' }),
+  };
+}
+
+export function describePending(tx: AccountTransaction, pending: Pending): Step {
+  switch (pending.stage) {
+    case 'verify':
+      return describeVerifying(tx, pending);
+    case 'consent':
+      return describeConsenting(tx, pending);
+    case 'enrol':
+      return describeEnrolling(tx, pending);
+    case 'done':
+      return describeFinished(tx, pending);
+  }
 }

@@ -1,196 +1,161 @@
-import { changeCodes, issueRecoveryCodes, renewRecoveryCodes, tidyCode, wrongCode } from '../accounts/codes.js';
-import { raiseEpoch } from '../accounts/logins.js';
-import { notify } from '../accounts/mail.js';
-import type { Services, StepResult, Visitor } from '../accounts/services.js';
+import { distrustSeenCookies, forgetBrowsers, knownBrowsers } from '../accounts/browsers.js';
+import { proofRequired } from '../accounts/identity.js';
+import { endOtherSessions } from '../accounts/logins.js';
+import { notifyOwner } from '../accounts/mail.js';
+import type { Services } from '../accounts/services.js';
 import type { AccountTransaction } from '../accounts/transaction.js';
-import { KeygaitError } from '../errors.js';
-import { stepOfCode } from '../factors/authenticator/index.js';
-import { cohortFor, lendEntries } from '../factors/rhythm/cohort.js';
-import { dropGathered } from '../factors/rhythm/monitor.js';
-import { pack, unpack } from '../factors/rhythm/packing.js';
-import { ENTRIES_TO_ENROL, fromBytes, toBytes, writeTemplate } from '../factors/rhythm/templates.js';
-import { clearTries } from '../factors/rhythm/tries.js';
-import { type Device, enrol, entryProblem } from '../rhythm/index.js';
-import { finish, letIn, newEnrolment, offersFor } from './complete-sign-in.js';
-import { describeEnrolling, factorsFor } from './describe-step.js';
+import type { Visitor } from '../accounts/visitor.js';
+import { announceAdded, removeCredentials } from '../factors/credentials.js';
+import type { CheckedEntry, EnrolmentInput, Entry } from '../factors/factor.js';
+import { type SecondFactorName, secondFactorNamed } from '../factors/index.js';
+import { offeredRecoveryCodes, recoveryCodes } from '../factors/recovery-codes/index.js';
+import { unusableEntry } from '../factors/rhythm/enrolment.js';
+import type { Device } from '../rhythm/index.js';
+import { completeSignIn, withPasswordAdvice } from './complete-sign-in.js';
+import { describeEnrolling, enrollableFactors } from './describe-step.js';
+import { checkEntry } from './entries.js';
+import { makeFresh, needsProof, requireProof } from './fresh-proof.js';
+import { answerConsent } from './monitor.js';
+import { finish, newEnrolment, offersFor } from './next-step.js';
 import {
   type Enrolling,
   type Finished,
+  type FoundPending,
   readPending,
   savePending,
-  textOf,
   withPending,
   wrongStep,
-  wrongText,
 } from './pending.js';
-import type { DoneStep, EnrolStep, Entry, Factor, Text } from './steps.js';
+import type { DoneStep, EnrolStep, StepResult } from './steps.js';
 
-const UNUSABLE = {
-  no_sample: 'That was pasted or filled in, so it has no rhythm. Type it by hand, or use the phrase instead.',
-  too_few_timings: 'Too little of that entry could be timed. Type it again in one go.',
-  not_typed: 'That was not typed by hand, so it has no rhythm. Type it yourself, or use another way to sign in.',
-  duplicate: 'That entry has the same timings as an earlier one. Type it again.',
-  other_device: 'Make all the entries on the same kind of keyboard, in the same way.',
-  untimed_device: 'Rhythm is not used on touch screens here. Use an authenticator app instead.',
-};
-
-const unusable = (problem: keyof typeof UNUSABLE): KeygaitError =>
-  new KeygaitError('unusable_entry', UNUSABLE[problem], { details: { problem } });
-
-const consentRequired = (): KeygaitError =>
-  new KeygaitError('consent_required', 'Agree to have your typing timed, or use an authenticator app instead.');
-
-/** Starts over with another factor or device. From `done`, that takes an offer: a match alone gives none. */
-function restart(work: AccountTransaction, pending: Enrolling | Finished, factor: Factor, device: Device): Enrolling {
-  if (pending.stage === 'done' ? pending.offers.length === 0 : pending.attempt?.monitor) throw wrongStep();
-  if (!factorsFor(work.services.settings, device, pending.passwordHash).includes(factor)) {
-    throw factor === 'password' && !pending.passwordHash ? wrongStep() : unusable('untimed_device');
-  }
-  return newEnrolment(work, { ...pending, factor, device });
+/** Starts over with another factor or device, or takes up an offer. A match alone brings no offer. */
+function restart(
+  tx: AccountTransaction,
+  pending: Enrolling | Finished,
+  factor: SecondFactorName,
+  device: Device,
+): Enrolling {
+  if (pending.stage === 'done' && pending.offers.length === 0) throw wrongStep();
+  if (pending.stage === 'done' || !pending.signIn) requireProof(tx);
+  const isPossible = (on: Device): boolean =>
+    enrollableFactors(tx, { ...pending, device: on }).some(({ name }) => name === factor);
+  if (!isPossible(device)) throw isPossible('keyboard') ? unusableEntry('untimed_device') : wrongStep();
+  return newEnrolment(tx, { ...pending, device }, factor);
 }
 
 export function chooseFactor(
   services: Services,
   visitor: Visitor,
-  factor: Factor,
+  factor: SecondFactorName,
   device: Device | undefined,
 ): Promise<StepResult<EnrolStep>> {
-  return withPending(services, visitor, ['enrol', 'done'], async (work, pending) => {
-    const enrolling = restart(work, pending, factor, device ?? pending.device);
-    await savePending(work, enrolling);
-    return describeEnrolling(work, enrolling);
+  return withPending(services, visitor, ['enrol', 'done'], async (tx, pending) => {
+    const enrolling = restart(tx, pending, factor, device ?? pending.device);
+    await savePending(tx, enrolling);
+    return describeEnrolling(tx, enrolling);
   });
 }
 
-/** The first entry settles the text and the device. */
-function withEntry(work: AccountTransaction, pending: Enrolling | Finished, text: Text, entry: Entry): Enrolling {
-  const device = entry.device ?? pending.device;
-  const enrolling =
-    pending.stage === 'enrol' && pending.entries.length ? pending : restart(work, pending, text, device);
-  const earlier = enrolling.entries.map(unpack);
-  const { sample } = entry;
-  if (enrolling.factor !== text) throw wrongText();
-  if (earlier.length === ENTRIES_TO_ENROL[text]) return enrolling;
-  if (!sample) throw unusable('no_sample');
-  if (enrolling.device !== device || earlier.some(({ hold }) => hold.length !== sample.hold.length))
-    throw unusable('other_device');
-  const problem = entryProblem(sample, earlier, { device });
-  if (problem) throw unusable(problem);
-  return { ...enrolling, entries: [...enrolling.entries, pack(sample)] };
-}
-
-/** Runs the genetic algorithm once the last entry is in, outside the transaction so that nobody waits on it. */
-async function evolve(services: Services, visitor: Visitor): Promise<StepResult<EnrolStep>> {
-  const { row, pending } = await readPending(services, services.store.reader, visitor, ['enrol']);
-  const { factor, device, entries } = pending;
-  if (factor === 'authenticator' || entries.length < ENTRIES_TO_ENROL[factor]) throw wrongStep();
-  const cohort =
-    factor === 'phrase' ? await cohortFor(services.store, services.store.reader, row.accountId, device) : [];
-  const template = await enrol(entries.map(unpack), { device, ...(cohort.length && { cohort }) });
-
-  return withPending(services, visitor, ['enrol'], async (work, current) => {
-    if (current.entries.join() !== entries.join() || current.factor !== factor || current.device !== device)
-      throw wrongStep();
-    current.evolved = toBytes({ template, cohort: cohort.length }).toString('base64');
-    await savePending(work, current);
-    return describeEnrolling(work, current);
-  });
-}
-
-/** Takes one entry, from the socket or from a request. Nothing is kept without consent. */
-export async function addEntry(
+/** The first entry settles which text is being enrolled, and on which kind of device. */
+async function enrolmentFor(
   services: Services,
   visitor: Visitor,
-  consent: boolean | undefined,
-  entry: Entry,
-): Promise<StepResult<EnrolStep>> {
-  const text = await textOf(services, visitor, ['enrol', 'done'], entry.text);
-  if (!consent) throw consentRequired();
-  const advance = await withPending(services, visitor, ['enrol', 'done'], async (work, pending) => {
-    const enrolling = withEntry(work, pending, text, entry);
-    await savePending(work, enrolling);
-    return describeEnrolling(work, enrolling);
-  });
-  return advance.step.remaining || advance.step.fitness ? advance : evolve(services, visitor);
-}
-
-async function storeFactor(work: AccountTransaction, enrolling: Enrolling, code: string | undefined): Promise<void> {
-  const { factor, device, authenticatorSecret: secret, evolved } = enrolling;
-  if (factor === 'authenticator') {
-    const lastStep = stepOfCode(secret!, tidyCode(code ?? ''), work.now);
-    if (!lastStep) throw wrongCode();
-    await changeCodes(work, { authenticator: { secret: secret!, lastStep } });
-    return work.emit('factorAdded', { factor });
+  pending: Enrolling | Finished,
+  entry: CheckedEntry | undefined,
+): Promise<Enrolling> {
+  if (pending.stage === 'enrol') {
+    const isEmpty = secondFactorNamed(pending.factor).enrolment.progress(pending.draft) === 'empty';
+    const fits = !entry || (entry.of === pending.factor && (entry.device ?? pending.device) === pending.device);
+    if (fits || !isEmpty) return pending;
   }
-  if (!evolved) throw wrongStep();
-  await writeTemplate(work, factor, fromBytes(Buffer.from(evolved, 'base64')));
-  await (factor === 'phrase' ? lendEntries(work, device, enrolling.entries) : dropGathered(work));
-  work.account.consentedAt ??= work.now;
-  work.emit('factorAdded', { factor, device });
+  if (!entry) throw wrongStep();
+  await chooseFactor(services, visitor, entry.of, entry.device);
+  return (await readPending(services, services.store.reader, visitor, ['enrol'])).pending;
 }
 
-/** Stores the factor, the codes and the login together: an account is never half enrolled. */
-async function complete(work: AccountTransaction, enrolling: Enrolling, code: string | undefined): Promise<DoneStep> {
-  const { account } = work;
-  const { attempt, passwordHash, device, notes } = enrolling;
-  await storeFactor(work, enrolling, code);
-  const issued = await (account.enrolled ? renewRecoveryCodes(work) : issueRecoveryCodes(work));
-  account.enrolled = 1;
-  await clearTries(work);
-  await raiseEpoch(work);
-  notify(work, 'factor_added');
-  if (attempt) await letIn(work, attempt, 'enrolled');
-  // The backups are offered with a sign-in's enrolment, and again while its recovery codes are still on show.
-  const recoveryCodes = issued ?? notes.recoveryCodes;
-  const offers = attempt || recoveryCodes ? offersFor(work, device, passwordHash) : [];
-  const { fitness } = describeEnrolling(work, enrolling);
-  const done = await finish(work, { passwordHash, device, offers, notes: { ...notes, recoveryCodes } });
-  return { ...done, ...(fitness && { fitness }) };
+export interface EnrolRequest extends Partial<Entry>, Omit<EnrolmentInput, 'entry'> {}
+
+/** Adds a request's input to the draft, outside any transaction, since hashing and evolving are slow. Then runs `next`. */
+async function advanceDraft<S>(
+  services: Services,
+  visitor: Visitor,
+  found: FoundPending<Enrolling | Finished>,
+  { text, sample, device, consent, code }: EnrolRequest,
+  next: (tx: AccountTransaction, enrolling: Enrolling) => Promise<S>,
+): Promise<StepResult<S>> {
+  const { accountId } = found.row;
+  const entry = text === undefined ? undefined : await checkEntry(services, visitor, found, { text, sample, device });
+  const before = await enrolmentFor(services, visitor, found.pending, entry);
+  const { enrolment } = secondFactorNamed(before.factor);
+  const draft = await enrolment.advance(services, accountId, before.draft, { entry, consent, code });
+
+  const ifUnchanged = (tx: AccountTransaction, current: Enrolling): Promise<S> => {
+    if (JSON.stringify(current) !== JSON.stringify(before)) throw wrongStep();
+    return next(tx, { ...current, draft });
+  };
+  return withPending(services, visitor, ['enrol'], ifUnchanged, accountId);
 }
 
-/** Monitor mode asks only whether the owner may be timed, and hands out codes either way. */
-async function answerConsent(
-  work: AccountTransaction,
-  { attempt }: Enrolling,
-  consent: boolean | undefined,
-): Promise<DoneStep> {
-  work.account.consentedAt = consent ? work.now : null;
-  const recoveryCodes = await issueRecoveryCodes(work);
-  await raiseEpoch(work);
-  await letIn(work, attempt!, 'monitored');
-  return finish(work, { notes: { recoveryCodes } });
+async function saveProgress(tx: AccountTransaction, enrolling: Enrolling): Promise<EnrolStep> {
+  await savePending(tx, enrolling);
+  return describeEnrolling(tx, enrolling);
 }
 
-export interface EnrolRequest extends Partial<Entry> {
-  consent?: boolean | undefined;
-  code?: string | undefined;
+/** Takes one entry from the socket, which cannot change the session and so never finishes the enrolment. */
+export async function addEntry(services: Services, visitor: Visitor, request: EnrolRequest): Promise<EnrolStep> {
+  const found = await readPending(services, services.store.reader, visitor, ['enrol']);
+  return (await advanceDraft(services, visitor, found, request, saveProgress)).step;
 }
 
-/** A request at the `enrol` step: it takes an entry if there is one, and finishes as soon as nothing is missing. */
+/** A request at the `enrol` step: it takes what input there is, and finishes as soon as nothing is missing. */
 export async function continueEnrolment(
   services: Services,
   visitor: Visitor,
   request: EnrolRequest,
 ): Promise<StepResult> {
-  const { consent, code, text } = request;
-  const { pending } = await readPending(
-    services,
-    services.store.reader,
-    visitor,
-    text === undefined ? ['enrol'] : ['enrol', 'done'],
+  const { row, pending } = await readPending(services, services.store.reader, visitor, ['consent', 'enrol', 'done']);
+  if (pending.stage === 'consent') return answerConsent(services, visitor, request.consent === true);
+  // An offer has lapsed with its session's freshness, and must not go on telling right passwords from wrong.
+  if (pending.stage === 'done') await withPending(services, visitor, ['done'], async (tx) => requireProof(tx));
+
+  return advanceDraft<EnrolStep | DoneStep>(services, visitor, { row, pending }, request, async (tx, enrolling) => {
+    const step = await saveProgress(tx, enrolling);
+    if (secondFactorNamed(enrolling.factor).enrolment.progress(enrolling.draft) !== 'complete') return step;
+    const done = await completeEnrolment(tx, enrolling);
+    return { ...done, ...(step.fitness && { fitness: step.fitness }) };
+  });
+}
+
+/** Monitor mode gave codes, and a known browser, to whoever first came with the password. */
+async function voidEarlierProofs(tx: AccountTransaction): Promise<void> {
+  await removeCredentials(tx, recoveryCodes);
+  await forgetBrowsers(
+    tx,
+    (await knownBrowsers(tx)).filter((browser) => browser !== tx.browser),
   );
-  if (pending.stage === 'enrol' && pending.attempt?.monitor) {
-    return withPending(services, visitor, ['enrol'], (work, enrolling) => answerConsent(work, enrolling, consent));
-  }
-  if (text !== undefined) {
-    const advance = await addEntry(services, visitor, consent, { ...request, text });
-    if (advance.step.remaining) return advance;
-  } else if (pending.stage === 'enrol' && pending.factor !== 'authenticator') {
-    if (!consent) throw consentRequired();
-    if (pending.entries.length < ENTRIES_TO_ENROL[pending.factor]) {
-      return withPending(services, visitor, ['enrol'], async (work, enrolling) => describeEnrolling(work, enrolling));
-    }
-    if (!pending.evolved) await evolve(services, visitor);
-  }
-  return withPending(services, visitor, ['enrol'], (work, enrolling) => complete(work, enrolling, code));
+  await distrustSeenCookies(tx);
+}
+
+/** Stores the factor, the codes and the login together, so that an account is never half enrolled. */
+async function completeEnrolment(tx: AccountTransaction, enrolling: Enrolling): Promise<DoneStep> {
+  const { account } = tx;
+  const { factor, draft, signIn, passwordHash, device } = enrolling;
+  // The progress is kept, so that the owner can give a proof and then finish.
+  if (!signIn && needsProof(tx)) tx.commitAndRefuse(proofRequired());
+  const isFirst = !account.enrolled;
+  const credential = await secondFactorNamed(factor).enrolment.store(tx, draft);
+  Object.assign(account, { enrolled: 1, enrolmentBrowserId: null });
+
+  // Until now the password alone let anyone enrol, so whatever else it started must end.
+  if (signIn || isFirst) await endOtherSessions(tx);
+  if (signIn) await voidEarlierProofs(tx);
+  if (signIn) await completeSignIn(tx, { ...signIn, passwordHash }, 'enrolled', { isProved: true });
+  else if (isFirst) await makeFresh(tx);
+  await announceAdded(tx, factor, credential);
+  notifyOwner(tx, 'factor_added');
+
+  // Other ways in are offered with a sign-in's enrolment, and again while its recovery codes are on show.
+  const offers = offeredRecoveryCodes(tx) ? offersFor(tx, enrolling) : [];
+  const done = await finish(tx, { passwordHash, device, offers, warnings: enrolling.warnings });
+  return signIn ? withPasswordAdvice(done, signIn) : done;
 }

@@ -1,104 +1,95 @@
-import { codeKinds, hasAuthenticator, recoveryCodesLeft } from '../accounts/codes.js';
-import { disown, unlearn } from '../accounts/factors.js';
-import { type Identity, leave, raiseEpoch, withLogin } from '../accounts/logins.js';
-import { userOf } from '../accounts/names.js';
-import type { Services, StepResult, Visitor } from '../accounts/services.js';
-import { type AccountTransaction, advancing } from '../accounts/transaction.js';
-import { KeygaitError } from '../errors.js';
+import { KNOWN_MS } from '../accounts/browser-tokens.js';
+import { isRemembered, knownBrowsers } from '../accounts/browsers.js';
+import { type AccountChange, listChanges } from '../accounts/change-log.js';
+import { withLogin } from '../accounts/logins.js';
+import type { Services } from '../accounts/services.js';
+import type { AccountTransaction } from '../accounts/transaction.js';
+import { userOf } from '../accounts/user.js';
+import type { Visitor } from '../accounts/visitor.js';
+import { hasAuthenticator } from '../factors/authenticator/index.js';
+import { SECOND_FACTORS } from '../factors/index.js';
+import { offeredRecoveryCodes, recoveryCodesLeft } from '../factors/recovery-codes/index.js';
 import { listTemplates } from '../factors/rhythm/templates.js';
-import { recentAttempts } from '../store/attempts.js';
-import { outcomeOf } from '../store/logins.js';
-import type { Token } from '../store/tables.js';
-import { listTokens, spendToken } from '../store/tokens.js';
-import { finish } from './complete-sign-in.js';
-import { PENDING_MS } from './pending.js';
-import type { Overview, Step } from './steps.js';
+import { MAX_TRIES } from '../rhythm/index.js';
+import { recentAttempts, recentAttemptsThat } from '../store/attempts.js';
+import type { Attempt, KnownBrowser } from '../store/tables.js';
+import { needsProof, proofsOfSession } from './fresh-proof.js';
+import type { BrowserRecord, ChangeRecord, Overview } from './steps.js';
+import { describeSignIn } from './warnings.js';
 
-const SIGN_INS_SHOWN = 20;
+/** Counted apart, so that no number of stopped sign-ins pushes one that got in off the page. */
+const COMPLETED_SHOWN = 20;
+const STOPPED_SHOWN = 10;
 const SIGN_INS_EXPORTED = 10_000;
 
-async function browsersOf({ db, account, now }: AccountTransaction): Promise<Token[]> {
-  return (await listTokens(db, 'browser', account.id, now)).filter(({ epoch }) => epoch === account.epoch);
+export function describeBrowser(tx: AccountTransaction, browser: KnownBrowser): BrowserRecord {
+  const { id, agent, lastUsedAt, rememberedUntil } = browser;
+  const remembered = isRemembered(browser, tx.now);
+  const expiresAt = remembered ? rememberedUntil : lastUsedAt + KNOWN_MS;
+  return { id, agent, lastUsedAt, remembered, expiresAt, current: id === tx.browser?.id };
 }
 
-async function describeAccount(work: AccountTransaction, identity: Identity, signIns: number): Promise<Overview> {
-  const { account, services } = work;
+export function describeChange({ subject, at, undone }: AccountChange): ChangeRecord {
+  return { kind: subject.kind, ...('factor' in subject && { factor: subject.factor }), at, undone: undone === true };
+}
+
+function describeReport(tx: AccountTransaction): Overview['report'] {
+  const { reportedAt } = tx.account;
+  if (reportedAt === null) return null;
+  return {
+    at: reportedAt,
+    changes: listChanges(tx)
+      .filter(({ at }) => at >= reportedAt)
+      .map(describeChange),
+  };
+}
+
+async function describeAccount(
+  tx: AccountTransaction,
+  attempts: Attempt[],
+  olderSignIns: number | null,
+): Promise<Overview> {
+  const { account } = tx;
+  const { settings } = tx.services;
   return {
     user: userOf(account),
     emailVerified: account.emailVerified === 1,
     newEmail: account.newEmail,
     ownsPassword: account.passwordHash !== null,
-    canMail: services.settings.sendMail !== undefined,
-    touch: services.settings.rhythm.touch,
+    canMail: settings.sendMail !== undefined,
+    touch: settings.rhythm.touch,
     consentedAt: account.consentedAt,
-    templates: listTemplates(work),
-    authenticator: hasAuthenticator(work),
-    recoveryCodesLeft: recoveryCodesLeft(work),
-    codes: codeKinds(work),
-    browsers: (await browsersOf(work)).map(({ hash, data, expiresAt }) => ({ id: hash, agent: data, expiresAt })),
-    signIns: (await recentAttempts(work.db, account.id, signIns)).map(
-      ({ at, outcome, device, address, agent, label }) => ({
-        at,
-        outcome,
-        device,
-        address,
-        agent,
-        current: at === identity.at,
-        disowned: label === 'impostor',
-      }),
-    ),
+    credentials: SECOND_FACTORS.flatMap((factor) => factor.list(tx).map((held) => ({ ...held, factor: factor.name }))),
+    templates: listTemplates(tx),
+    authenticator: hasAuthenticator(tx),
+    recoveryCodesLeft: recoveryCodesLeft(tx),
+    recoveryCodesUnsaved: offeredRecoveryCodes(tx) !== undefined,
+    codes: proofsOfSession(tx),
+    needsProof: needsProof(tx),
+    newBrowserTriesLeft: Math.max(0, MAX_TRIES - account.tries),
+    browsers: (await knownBrowsers(tx)).map((browser) => describeBrowser(tx, browser)),
+    signIns: attempts.map((attempt) => describeSignIn(tx, attempt)),
+    olderSignIns,
+    report: describeReport(tx),
   };
 }
 
-export function overview(services: Services, visitor: Visitor): Promise<Overview> {
-  return withLogin(services, visitor, (work, identity) => describeAccount(work, identity, SIGN_INS_SHOWN));
+/** `before` pages through the sign-ins. */
+export function readOverview(services: Services, visitor: Visitor, before?: number): Promise<Overview> {
+  return withLogin(services, visitor, async (tx) => {
+    const { db, account } = tx;
+    const completed = await recentAttemptsThat(db, account.id, 'completed', { limit: COMPLETED_SHOWN, before });
+    const stopped = await recentAttemptsThat(db, account.id, 'open', { limit: STOPPED_SHOWN, before });
+    const older = completed[COMPLETED_SHOWN - 1]?.at ?? null;
+    const shown = [...completed, ...stopped.filter(({ at }) => at > (older ?? 0))].sort((a, b) => b.at - a.at);
+    return describeAccount(tx, shown, older);
+  });
 }
 
 /** Timings and scores stay out: with them, one stolen session could forge the owner's rhythm for good. */
 export function exportAccount(services: Services, visitor: Visitor): Promise<Overview & { createdAt: number }> {
-  return withLogin(services, visitor, async (work, identity) => ({
-    createdAt: work.account.createdAt,
-    ...(await describeAccount(work, identity, SIGN_INS_EXPORTED)),
-  }));
-}
-
-async function hasJustGivenCode({ db, now }: AccountTransaction, { user, at }: Identity): Promise<boolean> {
-  const outcome = await outcomeOf(db, user.id, at);
-  return now - at < PENDING_MS && (outcome === 'code' || outcome === 'enrolled');
-}
-
-export function notMe(services: Services, visitor: Visitor, at: number): Promise<StepResult> {
-  const report = async (work: AccountTransaction, identity: Identity): Promise<Step> => {
-    if (at === identity.at) throw new KeygaitError('invalid_request', 'That is the sign-in that you are using now.');
-    const attempt = await disown(work, at);
-    if (!attempt) throw new KeygaitError('not_found', 'This account has no such sign-in.');
-    if (attempt.outcome === 'open' || (await hasJustGivenCode(work, identity))) return finish(work);
-    // The accuser may be the intruder, by one match or a stolen cookie. They go out too, and only a code lets anyone in.
-    await unlearn(work, identity.at);
-    await leave(work);
-    return { next: 'login' };
-  };
-  return withLogin(services, visitor, async (work, identity) => ({
-    step: await report(work, identity),
-    visitor: work.visitor,
-  }));
-}
-
-export function forgetBrowser(services: Services, visitor: Visitor, id: string): Promise<void> {
-  return withLogin(services, visitor, async (work) => {
-    const browser = (await browsersOf(work)).find(({ hash }) => hash === id);
-    if (!browser) throw new KeygaitError('not_found', 'This account remembers no such browser.');
-    await spendToken(work.db, browser);
+  return withLogin(services, visitor, async (tx) => {
+    const attempts = await recentAttempts(tx.db, tx.account.id, SIGN_INS_EXPORTED);
+    return { createdAt: tx.account.createdAt, ...(await describeAccount(tx, attempts, null)) };
   });
-}
-
-export function signOutEverywhere(services: Services, visitor: Visitor): Promise<StepResult> {
-  const endAll = async (work: AccountTransaction): Promise<{ next: 'login' }> => {
-    await leave(work);
-    work.visitor.browserToken = undefined;
-    await raiseEpoch(work);
-    work.emit('signOut', {});
-    return { next: 'login' };
-  };
-  return withLogin(services, visitor, advancing(endAll));
 }

@@ -1,66 +1,86 @@
-import { MINUTE_MS, type Services, type StepResult, type Visitor } from '../accounts/services.js';
-import { enforce } from '../accounts/throttles.js';
-import { type AccountTransaction, advancing, withAccount } from '../accounts/transaction.js';
+import type { Services } from '../accounts/services.js';
+import { type AccountTransaction, withAccount } from '../accounts/transaction.js';
+import type { Visitor } from '../accounts/visitor.js';
 import { KeygaitError } from '../errors.js';
-import type { Packed } from '../factors/rhythm/packing.js';
-import type { SignIn } from '../factors/rhythm/tries.js';
+import type { SecondFactorName } from '../factors/index.js';
+import type { PackedSample } from '../factors/rhythm/packing.js';
 import type { Device } from '../rhythm/index.js';
 import { deletePending, findPending, insertPending, updatePending } from '../store/pending.js';
 import type { Attempt, Db, PendingRow } from '../store/tables.js';
 import { randomId } from '../store/tokens.js';
-import type { Factor, Text, VerifyStep } from './steps.js';
+import { MINUTE_MS } from '../time.js';
+import type { StepResult, VerifyStep, Warnings } from './steps.js';
 
-export const PENDING_MS: number = 10 * MINUTE_MS;
-
-/** The password was right; a second factor is awaited. */
-export interface Verifying extends SignIn {
-  stage: 'verify';
-  next: VerifyStep['next'];
-  reason: VerifyStep['reason'];
-  /** Monitor mode: the sign-in's entry, held until the code is given. */
-  watched?: Packed | undefined;
+/** A sign-in whose first factor has passed. */
+export interface SignIn {
+  attempt: Attempt;
+  /** Checks a retyped password. Null if none was given, as after another strategy's sign-in. */
+  passwordHash: string | null;
+  strongProofOnly: boolean;
+  /** The policy would refuse this password today. */
+  hasWeakPassword: boolean;
 }
 
-/** What the owner has yet to see. */
-export interface Notes {
-  recoveryCodes?: string[] | undefined;
-  failedTries?: number | undefined;
+/** A second factor is awaited. */
+export interface Verifying extends SignIn, Pick<VerifyStep, 'next' | 'reason'> {
+  stage: 'verify';
+  /** Monitor mode: the sign-in's entry, held until the proof is given. */
+  monitored?: PackedSample | undefined;
+}
+
+/** Monitor mode's first sign-in: the owner is asked whether they may be timed. */
+export interface Consenting extends SignIn {
+  stage: 'consent';
 }
 
 export interface Enrolling {
   stage: 'enrol';
   passwordHash: string | null;
   device: Device;
-  factor: Factor;
-  entries: Packed[];
-  /** The evolved template, in base 64, once the last entry is in. */
-  evolved?: string | undefined;
-  authenticatorSecret?: string | undefined;
+  factor: SecondFactorName;
+  draft: unknown;
   /** The sign-in that this enrolment completes. Without one, the owner is signed in already. */
-  attempt?: Attempt | undefined;
-  notes: Notes;
+  signIn?: Omit<SignIn, 'passwordHash'> | undefined;
+  warnings: Warnings;
 }
 
-/** Signed in, with something to show or to offer. Offers follow only a code or an enrolment. */
+/** Signed in, with something to show or to offer. */
 export interface Finished {
   stage: 'done';
   passwordHash: string | null;
   device: Device;
-  offers: Factor[];
-  notes: Notes;
+  offers: SecondFactorName[];
+  warnings: Warnings;
 }
 
-export type Pending = Verifying | Enrolling | Finished;
-type At<S extends Pending['stage']> = Extract<Pending, { stage: S }>;
+/** An unfinished step, kept sealed in the database. The session holds only its id. */
+export type Pending = Verifying | Consenting | Enrolling | Finished;
+type Stage = Pending['stage'];
+type At<S extends Stage> = Extract<Pending, { stage: S }>;
+
+/** How long a step waits for the next request. An enrolment may mean installing an app. */
+export const IDLE_MS: Record<Stage, number> = {
+  verify: 10 * MINUTE_MS,
+  consent: 30 * MINUTE_MS,
+  enrol: 30 * MINUTE_MS,
+  done: 10 * MINUTE_MS,
+};
+/** Progress extends a step no further than this. */
+const LONGEST_MS = 60 * MINUTE_MS;
+/** A step is padded to a multiple of this, so that its size does not tell what it says. */
+const PADDING_BYTES = 2048;
 
 export const stepExpired = (): KeygaitError =>
   new KeygaitError('step_expired', 'This step has expired or is already over. Sign in again.');
 export const wrongStep = (): KeygaitError => new KeygaitError('wrong_step', 'That is not the step that you are at.');
 
-const placeOf = (row: Pick<PendingRow, 'id' | 'accountId'>): string => `${row.accountId}\npending\n${row.id}`;
+const associatedDataOf = (accountId: string, id: string): string => `${accountId}\npending\n${id}`;
 
 function seal({ services, account }: AccountTransaction, id: string, pending: Pending): Buffer {
-  return services.store.sealer.seal(placeOf({ id, accountId: account.id }), Buffer.from(JSON.stringify(pending)));
+  const json = JSON.stringify(pending);
+  const padded = Buffer.alloc(PADDING_BYTES * Math.ceil(Buffer.byteLength(json) / PADDING_BYTES), ' ');
+  padded.write(json);
+  return services.store.sealer.seal(associatedDataOf(account.id, id), padded);
 }
 
 export async function closePending({ db, visitor }: AccountTransaction): Promise<void> {
@@ -68,69 +88,65 @@ export async function closePending({ db, visitor }: AccountTransaction): Promise
   visitor.pendingId = undefined;
 }
 
-/** Replaces the visitor's step with a new one, which has ten minutes of its own. */
-export async function openPending(work: AccountTransaction, pending: Pending): Promise<void> {
-  await closePending(work);
+/** Replaces the visitor's step with a new one. */
+export async function openPending(tx: AccountTransaction, pending: Pending): Promise<void> {
+  await closePending(tx);
   const id = randomId();
-  const { id: accountId, epoch } = work.account;
-  await insertPending(work.db, {
+  await insertPending(tx.db, {
     id,
-    accountId,
-    epoch,
-    expiresAt: work.now + PENDING_MS,
-    sealed: seal(work, id, pending),
+    accountId: tx.account.id,
+    credentialVersion: tx.account.credentialVersion,
+    expiresAt: tx.now + IDLE_MS[pending.stage],
+    endsAt: tx.now + LONGEST_MS,
+    sealed: seal(tx, id, pending),
   });
-  work.visitor.pendingId = id;
+  tx.visitor.pendingId = id;
 }
 
-export function savePending(work: AccountTransaction, pending: Pending): Promise<void> {
-  const id = work.visitor.pendingId!;
-  return updatePending(work.db, id, seal(work, id, pending));
+/** Stores the step's progress, which gives it more time. */
+export function savePending(tx: AccountTransaction, pending: Pending): Promise<void> {
+  const id = tx.visitor.pendingId!;
+  return updatePending(tx.db, id, { sealed: seal(tx, id, pending), expiresAt: tx.now + IDLE_MS[pending.stage] });
 }
 
-export async function readPending<S extends Pending['stage']>(
-  services: Services,
+export interface FoundPending<P extends Pending = Pending> {
+  row: PendingRow;
+  pending: P;
+}
+
+export async function readPending<S extends Stage>(
+  { store, settings }: Services,
   db: Db,
   { pendingId }: Visitor,
   stages: S[],
-): Promise<{ row: PendingRow; pending: At<S> }> {
-  const row = pendingId ? await findPending(db, pendingId, services.settings.now()) : undefined;
+): Promise<FoundPending<At<S>>> {
+  const row = pendingId ? await findPending(db, pendingId, settings.now()) : undefined;
   if (!row) throw stepExpired();
-  const pending: At<S> = JSON.parse(services.store.sealer.open(placeOf(row), row.sealed).toString());
+  const pending: At<S> = JSON.parse(store.sealer.open(associatedDataOf(row.accountId, row.id), row.sealed).toString());
   if (!stages.includes(pending.stage as S)) throw wrongStep();
   return { row, pending };
 }
 
-/** Work on the visitor's unfinished step. It is read again under the account's lock, which makes it single-use. */
-export async function withPending<S extends Pending['stage'], T>(
+/** Adds the visitor, as the transaction leaves them, to the step that `change` gives. */
+export function withVisitor<S, Rest extends unknown[]>(
+  change: (tx: AccountTransaction, ...rest: Rest) => Promise<S>,
+): (tx: AccountTransaction, ...rest: Rest) => Promise<StepResult<S>> {
+  return async (tx, ...rest) => ({ step: await change(tx, ...rest), visitor: tx.visitor });
+}
+
+/** A transaction on the visitor's unfinished step. It is read under the account's lock, which makes it single-use. */
+export async function withPending<S extends Stage, T>(
   services: Services,
   visitor: Visitor,
   stages: S[],
-  change: (work: AccountTransaction, pending: At<S>) => Promise<T>,
+  change: (tx: AccountTransaction, pending: At<S>) => Promise<T>,
+  accountId?: string,
 ): Promise<StepResult<T>> {
-  const { accountId } = (await readPending(services, services.store.reader, visitor, stages)).row;
-  const guarded = async (work: AccountTransaction): Promise<T> => {
-    const { row, pending } = await readPending(services, work.db, visitor, stages);
-    if (row.epoch !== work.account.epoch || work.account.disabled) throw stepExpired();
-    return change(work, pending);
+  const id = accountId ?? (await readPending(services, services.store.reader, visitor, stages)).row.accountId;
+  const ifStillPending = async (tx: AccountTransaction): Promise<T> => {
+    const { row, pending } = await readPending(services, tx.db, visitor, stages);
+    if (row.credentialVersion !== tx.account.credentialVersion || tx.account.disabled) throw stepExpired();
+    return change(tx, pending);
   };
-  return withAccount(services, accountId, visitor, advancing(guarded), stepExpired);
+  return withAccount(services, id, visitor, withVisitor(ifStillPending), stepExpired);
 }
-
-/** Which of the two texts was typed. The password is checked by its slow hash: nothing faster is ever stored. */
-export async function textOf(
-  services: Services,
-  visitor: Visitor,
-  stages: Pending['stage'][],
-  typed: string,
-): Promise<Text> {
-  const { row, pending } = await readPending(services, services.store.reader, visitor, stages);
-  await enforce(services, 'entriesPerAccount', `${pending.stage}\n${row.accountId}\n${visitor.address}`);
-  if (typed.normalize('NFC') === services.phrase) return 'phrase';
-  const { passwordHash } = pending;
-  if (passwordHash && (await services.hashing.run((slot) => slot.verify(passwordHash, typed)))) return 'password';
-  throw wrongText();
-}
-
-export const wrongText = (): KeygaitError =>
-  new KeygaitError('wrong_text', 'That is not the text that was asked for. Type it again.');

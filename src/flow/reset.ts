@@ -1,57 +1,110 @@
-import { spendCode } from '../accounts/codes.js';
-import { wipeFactors } from '../accounts/factors.js';
-import { findLink, invalidLink, isLive, issueLink, type LinkKind, spendLink } from '../accounts/links.js';
-import { send } from '../accounts/mail.js';
-import { nameKey, userOf } from '../accounts/names.js';
-import { requireStrong } from '../accounts/passwords.js';
-import type { Services, StepResult, Visitor } from '../accounts/services.js';
-import { count, enforce } from '../accounts/throttles.js';
-import { type AccountTransaction, advancing, withAccount } from '../accounts/transaction.js';
+import { inspectLink, invalidLink, isLinkLive, issueLink, spendLink } from '../accounts/links.js';
+import { endOwnSession } from '../accounts/logins.js';
+import { mailThrottle, nameForUnconfirmed, recipientThrottle, sendMail } from '../accounts/mail.js';
+import { requireStrongPassword } from '../accounts/password-strength.js';
+import { policyFor } from '../accounts/policy.js';
+import type { Services } from '../accounts/services.js';
+import { countUse, enforceLimit } from '../accounts/throttles.js';
+import { type AccountTransaction, withAccount } from '../accounts/transaction.js';
+import { userOf } from '../accounts/user.js';
+import type { Visitor } from '../accounts/visitor.js';
 import { KeygaitError } from '../errors.js';
+import type { ProofName } from '../factors/index.js';
+import { availableProofs, type FirstFactor, spendProof } from '../factors/strong-proof.js';
 import type { Device } from '../rhythm/index.js';
-import { findAccount, findByVerifiedEmail } from '../store/accounts.js';
+import { findAccountByName, findAccountsByEmail } from '../store/accounts.js';
 import type { Account, Token } from '../store/tables.js';
-import { replacePassword } from './changes.js';
-import { beginEnrolment, concludeByCode } from './complete-sign-in.js';
-import { modeOf, openSignIn } from './sign-in.js';
-import type { Step } from './steps.js';
+import { listTokens } from '../store/tokens.js';
+import { MINUTE_MS } from '../time.js';
+import { needsClaim, reserveEnrolment, startAfresh } from './claim.js';
+import { finishWithProof, trustBrowser } from './complete-sign-in.js';
+import { hashIfNew, replacePassword, samePassword } from './new-password.js';
+import { openSignIn } from './open-sign-in.js';
+import { withVisitor } from './pending.js';
+import { startSecondFactor } from './sign-in.js';
+import type { Step, StepResult } from './steps.js';
 
-const ACCOUNTS_PER_ADDRESS = 5;
+const ACCOUNTS_PER_EMAIL = 5;
+/** A link with less time left than this is of little use to someone who has just asked for one. */
+const USEFUL_MS = 10 * MINUTE_MS;
+/** A reset begins with the mailbox, so a mailed code adds nothing to it. */
+const BY_LINK: FirstFactor = { passwordChecked: false };
 
-async function mailResetLinks(services: Services, nameOrAddress: string): Promise<void> {
-  const { db, reader } = services.store;
-  const named = await findAccount(reader, 'usernameKey', nameKey(nameOrAddress));
-  const addressed = await findByVerifiedEmail(reader, nameOrAddress.trim(), ACCOUNTS_PER_ADDRESS);
-  for (const account of [named, ...addressed.filter(({ id }) => id !== named?.id)]) {
-    if (!account?.emailVerified || !account.passwordHash || account.disabled) continue;
-    if (await count(services, db, 'mailsPerAccount', `reset\n${account.id}`)) continue;
-    const link = await issueLink(services, db, 'reset', account);
-    await send(services, { kind: 'reset', to: account.email!, username: account.username, link });
-  }
+/** An unverified email will do for an account that nobody has signed in to yet: an import, or an unfinished sign-up. */
+function canBeResetByMail({
+  email,
+  emailVerified,
+  passwordHash,
+  disabled,
+  enrolled,
+  source,
+  unfinished,
+}: Account): boolean {
+  const isUnused = !enrolled && (source === 'import' || unfinished === 1);
+  return Boolean(email && passwordHash) && !disabled && (emailVerified === 1 || isUnused);
+}
+
+/** Strangers can use up the allowance, so past it a link is still sent whenever the owner has no useful one. */
+async function mayMailLink({ services, db, account, browser, now }: AccountTransaction): Promise<boolean> {
+  if (!account.emailVerified) return !(await countUse(services, db, [recipientThrottle(account.email!)]));
+  if (!(await countUse(services, db, [mailThrottle('reset', account.id, browser?.id)]))) return true;
+  return !(await listTokens(db, 'reset', account.id, now + USEFUL_MS)).some((token) => isLinkLive(token, account));
+}
+
+async function mailResetLink(tx: AccountTransaction): Promise<void> {
+  const { services, account } = tx;
+  if (!canBeResetByMail(account) || !(await mayMailLink(tx))) return;
+  const to = account.email!;
+  const username = account.emailVerified ? account.username : nameForUnconfirmed(account.username, to);
+  const link = await issueLink(services, tx.db, 'reset', account);
+  tx.afterCommit(() => sendMail(services, { kind: 'reset', to, username, link }));
+}
+
+async function mailResetLinks(services: Services, visitor: Visitor, nameOrEmail: string): Promise<void> {
+  const { reader } = services.store;
+  const named = await findAccountByName(reader, nameOrEmail);
+  const accounts = [
+    ...(named ? [named] : []),
+    ...(await findAccountsByEmail(reader, nameOrEmail.trim(), ACCOUNTS_PER_EMAIL)),
+  ];
+  for (const id of new Set(accounts.map((account) => account.id)))
+    await withAccount(services, id, visitor, mailResetLink);
 }
 
 /** Answers before looking, so that neither the reply nor its time tells whether the account exists. */
-export async function requestReset(services: Services, visitor: Visitor, nameOrAddress: string): Promise<void> {
+export async function requestReset(services: Services, visitor: Visitor, nameOrEmail: string): Promise<void> {
   if (!services.settings.sendMail) {
     throw new KeygaitError(
       'mail_unavailable',
       "This site sends no mail. Ask the site's administrators for a reset link.",
     );
   }
-  await enforce(services, 'resetRequestsPerAddress', visitor.address);
-  setImmediate(() => mailResetLinks(services, nameOrAddress).catch((error) => services.emit('error', error)));
+  await enforceLimit(services, { limit: 'resetRequestsPerAddress', subject: visitor.ip });
+  setImmediate(() => mailResetLinks(services, visitor, nameOrEmail).catch((error) => services.emit('error', error)));
 }
 
-/** Looks at a link without using it up, as a mail scanner or a reload would. */
-export async function inspectLink(
-  services: Services,
-  kinds: LinkKind[],
-  value: string,
-): Promise<{ token: Token; account: Account }> {
-  const token = await findLink(services, kinds, value);
-  const account = await findAccount(services.store.reader, 'id', token.accountId!);
-  if (!account || !isLive(token, account)) throw invalidLink();
-  return { token, account };
+/** The link is enough from an admin, in a known browser, and for an account that has never had a second factor. */
+const needsProofBeside = (tx: AccountTransaction, link: Token): boolean =>
+  link.kind === 'reset' && !tx.browser && tx.account.enrolled === 1;
+
+/** What the page of a reset link needs. */
+export interface ResetFacts {
+  username: string;
+  needsCode: boolean;
+  /** The strong proofs that would do, if one is needed. */
+  codes: ProofName[];
+  /** False where the app checks the password itself, so that an admin's link resets the second factor alone. */
+  ownsPassword: boolean;
+}
+
+export async function describeReset(services: Services, visitor: Visitor, value: string): Promise<ResetFacts> {
+  const { token, account } = await inspectLink(services, ['reset', 'rescue'], value);
+  const describe = async (tx: AccountTransaction): Promise<ResetFacts> => {
+    const needsCode = needsProofBeside(tx, token);
+    const codes = needsCode ? availableProofs(tx, BY_LINK).map(({ name }) => name) : [];
+    return { username: account.username, needsCode, codes, ownsPassword: account.passwordHash !== null };
+  };
+  return withAccount(services, account.id, visitor, describe, invalidLink);
 }
 
 export interface ResetRequest {
@@ -61,27 +114,39 @@ export interface ResetRequest {
   device?: Device | undefined;
 }
 
-/** A mailed link also takes a code that did not come by mail. An admin's link takes none, and starts afresh. */
+const missingProof = (): KeygaitError =>
+  new KeygaitError(
+    'invalid_code',
+    'In this browser the link is not enough. Give a code too, or open it in your usual browser.',
+  );
+
 export async function resetPassword(services: Services, visitor: Visitor, request: ResetRequest): Promise<StepResult> {
+  const { password, code, device } = request;
   const { token, account } = await inspectLink(services, ['reset', 'rescue'], request.token);
   if (!account.passwordHash) throw invalidLink();
-  if (token.kind === 'reset' && !request.code) {
-    throw new KeygaitError('invalid_code', 'Give a code from your authenticator app, or a recovery code.');
-  }
-  await requireStrong(services, request.password, account);
-  await enforce(services, 'entriesPerAccount', `reset\n${token.hash}`);
-  const passwordHash = await services.hashing.run((slot) => slot.hash(request.password));
-  const mode = await modeOf(services, userOf(account));
+  await requireStrongPassword(services, password, account);
+  await enforceLimit(services, { limit: 'entriesPerAccount', subject: `reset\n${token.hash}` });
+  const passwordHash = await hashIfNew(services, password, account.passwordHash);
+  const policy = await policyFor(services, userOf(account));
 
-  const reset = async (work: AccountTransaction): Promise<Step> => {
-    if (!isLive(token, work.account)) throw invalidLink();
-    if (token.kind === 'reset') await spendCode(work, request.code!, { allowMailed: false });
-    await spendLink(work, token);
-    const signIn = await openSignIn(work, { mode, passwordHash, device: request.device });
-    await replacePassword(work, passwordHash);
-    if (token.kind === 'reset') return concludeByCode(work, signIn);
-    await wipeFactors(work);
-    return beginEnrolment(work, { passwordHash, device: signIn.attempt.device, attempt: signIn.attempt, notes: {} });
+  const reset = async (tx: AccountTransaction): Promise<Step> => {
+    if (!isLinkLive(token, tx.account)) throw invalidLink();
+    if (needsProofBeside(tx, token) && !code) throw missingProof();
+    if (needsProofBeside(tx, token)) await spendProof(tx, code!, BY_LINK);
+    // Only after the proof, or the link alone would test guesses at the password.
+    if (!passwordHash) throw samePassword();
+    await spendLink(tx, token);
+    await endOwnSession(tx);
+
+    const isRescue = token.kind === 'rescue';
+    const isProved = !isRescue && tx.account.enrolled === 1;
+    if (isRescue) await startAfresh(tx);
+    else tx.account.emailVerified = 1;
+    if (isProved) await trustBrowser(tx);
+    await replacePassword(tx, passwordHash);
+    if (isProved) return finishWithProof(tx, await openSignIn(tx, { policy, passwordHash, device }));
+    if (isRescue || needsClaim(tx) || tx.account.unfinished) await reserveEnrolment(tx);
+    return startSecondFactor(tx, { policy, passwordHash, device });
   };
-  return withAccount(services, account.id, visitor, advancing(reset), invalidLink);
+  return withAccount(services, account.id, visitor, withVisitor(reset), invalidLink);
 }

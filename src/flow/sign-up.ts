@@ -1,19 +1,30 @@
 import { randomUUID } from 'node:crypto';
+import { browserIdFor } from '../accounts/browser-tokens.js';
 import { findLink, invalidLink, issueLink } from '../accounts/links.js';
-import { send, sendOrFail } from '../accounts/mail.js';
-import { cleanName, nameKey, userOf } from '../accounts/names.js';
-import { requireStrong } from '../accounts/passwords.js';
-import type { Services, StepResult, Visitor } from '../accounts/services.js';
-import { enforce } from '../accounts/throttles.js';
-import { type AccountTransaction, advancing, workOn } from '../accounts/transaction.js';
+import { sendMailOrFail } from '../accounts/mail.js';
+import { requireStrongPassword } from '../accounts/password-strength.js';
+import { policyFor } from '../accounts/policy.js';
+import type { Services } from '../accounts/services.js';
+import type { Registration } from '../accounts/settings.js';
+import { enforceLimit } from '../accounts/throttles.js';
+import { type AccountTransaction, changeLockedAccount } from '../accounts/transaction.js';
+import { cleanName, userOf } from '../accounts/user.js';
+import type { Visitor } from '../accounts/visitor.js';
 import { KeygaitError } from '../errors.js';
 import type { Device } from '../rhythm/index.js';
-import { blankAccount, findAccount, insertAccount } from '../store/accounts.js';
-import type { Token } from '../store/tables.js';
+import { blankAccount, deleteAccount, findAccountByName, insertAccount, lockAccount } from '../store/accounts.js';
+import { nameKey } from '../store/name-key.js';
+import type { Account, Token } from '../store/tables.js';
 import { spendToken } from '../store/tokens.js';
-import { confirmation } from './email.js';
-import { admit, modeOf } from './sign-in.js';
-import type { Step } from './steps.js';
+import { DAY_MS } from '../time.js';
+import { reserveEnrolment } from './claim.js';
+import { mailConfirmation } from './email.js';
+import { withVisitor } from './pending.js';
+import { startSecondFactor } from './sign-in.js';
+import type { Step, StepResult } from './steps.js';
+
+/** How long a sign-up that was never finished keeps its name. */
+const NAME_HELD_MS = DAY_MS;
 
 export interface Invitation {
   roles?: string[] | undefined;
@@ -21,7 +32,7 @@ export interface Invitation {
   email?: string | undefined;
 }
 
-export interface RegisterRequest {
+export interface SignUpRequest {
   username: string;
   password: string;
   email?: string | undefined;
@@ -30,16 +41,16 @@ export interface RegisterRequest {
   fields: Record<string, unknown>;
 }
 
-const nameTaken = (): KeygaitError => new KeygaitError('username_taken', 'That username is taken.');
+export const nameTaken = (): KeygaitError => new KeygaitError('username_taken', 'That username is taken.');
 
 /** Gives a link that makes one account, with these roles. */
 export async function invite(services: Services, { roles = [], email }: Invitation): Promise<string> {
   const link = await issueLink(services, services.store.db, 'invite', undefined, JSON.stringify(roles));
-  if (email && services.settings.sendMail) await sendOrFail(services, { kind: 'invite', to: email, link });
+  if (email && services.settings.sendMail) await sendMailOrFail(services, { kind: 'invite', to: email, link });
   return link;
 }
 
-/** Refuses unless the visitor may register, and gives their invitation if they have one. */
+/** Refuses unless the visitor may sign up, and gives their invitation if they have one. */
 export async function checkInvitation(services: Services, value: string | undefined): Promise<Token | undefined> {
   const { registration } = services.settings;
   if (registration === 'closed') throw new KeygaitError('registration_closed', 'This site takes no new accounts.');
@@ -48,41 +59,74 @@ export async function checkInvitation(services: Services, value: string | undefi
   return undefined;
 }
 
-export async function register(services: Services, visitor: Visitor, request: RegisterRequest): Promise<StepResult> {
+/** Whether this browser began the sign-up and has not finished it, as after a typo in the password. */
+export function isOwnUnfinished(account: Account, { browserToken }: Visitor): boolean {
+  const isUnfinished = account.unfinished === 1 && !account.disabled;
+  return (
+    isUnfinished && browserToken !== undefined && account.enrolmentBrowserId === browserIdFor(account.id, browserToken)
+  );
+}
+
+/** An account with roles was invited or chosen by an admin, and keeps its name. */
+function isAbandoned({ unfinished, disabled, roles, lastAttemptAt }: Account, now: number): boolean {
+  return unfinished === 1 && !disabled && roles === '[]' && now - lastAttemptAt > NAME_HELD_MS;
+}
+
+async function askApp({ settings }: Services, registration: Registration): Promise<void> {
+  const refusal: unknown = await settings.beforeRegister?.(registration);
+  // Even `false` refuses: a hook that means to say no must never let someone through.
+  if (refusal === undefined || refusal === null || refusal === true) return;
+  throw new KeygaitError(
+    'registration_refused',
+    (typeof refusal === 'string' && refusal) || 'This account cannot be made.',
+  );
+}
+
+export async function signUp(services: Services, visitor: Visitor, request: SignUpRequest): Promise<StepResult> {
+  const { store, settings } = services;
   const { password, fields, device } = request;
   const username = cleanName(request.username);
-  const usernameKey = nameKey(username);
   const email = request.email ?? null;
+  const givesWay = (other: Account): boolean => isOwnUnfinished(other, visitor) || isAbandoned(other, settings.now());
 
-  const invitation = await checkInvitation(services, request.invite);
-  await requireStrong(services, password, { username, email });
-  await enforce(services, 'registrationsPerAddress', visitor.address);
-  if (await findAccount(services.store.reader, 'usernameKey', usernameKey)) throw nameTaken();
-  const refusal = await services.settings.beforeRegister?.({ username, email, fields });
-  // Even `false` refuses: a hook that means to say no must never let someone through.
-  if (refusal !== undefined && refusal !== null && (refusal as unknown) !== true) {
-    throw new KeygaitError(
-      'registration_refused',
-      (typeof refusal === 'string' && refusal) || 'This account cannot be made.',
-    );
-  }
+  const holder = await findAccountByName(store.reader, username);
+  const own = holder && isOwnUnfinished(holder, visitor) ? holder : undefined;
+  const invitation = own ? undefined : await checkInvitation(services, request.invite);
+  await requireStrongPassword(services, password, { username, email });
+  await enforceLimit(services, { limit: 'registrationsPerAddress', subject: visitor.ip });
+  if (holder && !givesWay(holder)) throw nameTaken();
+  await askApp(services, { username, email, fields });
 
   const passwordHash = await services.hashing.run((slot) => slot.hash(password));
-  const identity = { id: randomUUID(), username, usernameKey, email, roles: invitation?.data ?? '[]' };
-  const account = blankAccount({ ...identity, passwordHash, source: 'register', createdAt: services.settings.now() });
-  const mode = await modeOf(services, userOf(account));
-  const welcome = (work: AccountTransaction): Promise<Step> => {
-    work.emit('register', { fields });
-    return admit(work, { mode, passwordHash, device });
+  const account = blankAccount({
+    id: randomUUID(),
+    username,
+    usernameKey: nameKey(username),
+    email,
+    passwordHash,
+    roles: own?.roles ?? invitation?.data ?? '[]',
+    source: 'register',
+    createdAt: settings.now(),
+  });
+  const policy = await policyFor(services, userOf(account));
+  const welcome = async (tx: AccountTransaction): Promise<Step> => {
+    if (holder) tx.afterCommit(() => services.emit('accountDeleted', { user: userOf(holder) }, visitor.request));
+    tx.emit('register', { fields });
+    if (policy.mode === 'enforce') {
+      tx.account.unfinished = 1;
+      await reserveEnrolment(tx);
+    }
+    return startSecondFactor(tx, { policy, passwordHash, device });
   };
-  const conclude = await services.store.db.transaction().execute(async (tx) => {
-    if (invitation && !(await spendToken(tx, invitation))) throw invalidLink();
-    if (!(await insertAccount(tx, account))) throw nameTaken();
-    return workOn(services, tx, account, visitor, advancing(welcome));
+  const afterCommit = await store.db.transaction().execute(async (db) => {
+    const locked = holder && (await lockAccount(db, store.engine, holder.id));
+    if (locked && givesWay(locked)) await deleteAccount(db, locked.id);
+    if (invitation && !(await spendToken(db, invitation))) throw invalidLink();
+    if (!(await insertAccount(db, account))) throw nameTaken();
+    return changeLockedAccount(services, db, account, visitor, withVisitor(welcome));
   });
 
-  const advance = await conclude();
-  if (email && services.settings.sendMail)
-    advance.step.mail = await send(services, await confirmation(services, account, email));
-  return advance;
+  const result = await afterCommit();
+  if (email && settings.sendMail) result.step.mail = await mailConfirmation(services, account, email);
+  return result;
 }

@@ -1,17 +1,14 @@
+import { KNOWN_MS } from '../accounts/browser-tokens.js';
 import type { Emit } from '../accounts/events.js';
 import { createHashing, type Hasher } from '../accounts/hashing.js';
-import { MINUTE_MS, type Services, type Settings } from '../accounts/services.js';
-import { KeygaitError } from '../errors.js';
-import { DEVICES, templateName } from '../factors/rhythm/templates.js';
+import type { Services } from '../accounts/services.js';
+import type { Settings } from '../accounts/settings.js';
+import { settlePhrase } from '../factors/rhythm/phrase.js';
 import { loadMeter, type MeterOptions } from '../meter/index.js';
-import { DAY_MS } from '../store/attempts.js';
-import { openStore, type Store } from '../store/index.js';
+import { openStore } from '../store/index.js';
 import type { Database } from '../store/location.js';
 import { prune } from '../store/prune.js';
-import { countSecrets } from '../store/secrets.js';
-import { settle, writeSetting } from '../store/settings.js';
-
-const DEFAULT_PHRASE = 'the old mill stands near a lake';
+import { DAY_MS, MINUTE_MS } from '../time.js';
 
 export interface StartSettings extends Settings {
   secret: string[];
@@ -25,23 +22,11 @@ export interface RunningServices extends Services {
   close(): Promise<void>;
 }
 
-/** The phrase is stored, since a template of one phrase is useless for another. */
-async function settlePhrase({ db }: Store, wanted: string | undefined): Promise<string> {
-  const stored = await settle(db, 'phrase', wanted ?? DEFAULT_PHRASE);
-  if (wanted === undefined || wanted === stored) return stored;
-  for (const device of DEVICES) {
-    if (await countSecrets(db, templateName('phrase', device), 1)) {
-      throw new KeygaitError('invalid_option', `rhythm.phrase: users have enrolled "${stored}". Set it back to that.`);
-    }
-  }
-  await writeSetting(db, 'phrase', wanted);
-  return wanted;
-}
-
 function pruneNow({ settings, store }: Services, signal?: AbortSignal): Promise<void> {
   const now = settings.now();
   const loginsBefore = now - 1000 * settings.session.absoluteSeconds;
-  return prune(store.db, { now, loginsBefore, attemptsBefore: now - settings.keepAttemptsDays * DAY_MS }, signal);
+  const attemptsBefore = now - settings.keepAttemptsDays * DAY_MS;
+  return prune(store.db, { now, loginsBefore, attemptsBefore, browsersBefore: now - KNOWN_MS }, signal);
 }
 
 export async function startServices(settings: StartSettings, emit: Emit): Promise<RunningServices> {
@@ -50,7 +35,7 @@ export async function startServices(settings: StartSettings, emit: Emit): Promis
   parts.catch(() => {});
   const store = await openStore(settings.database, settings.secret, settings.schema);
   try {
-    const phrase = await settlePhrase(store, settings.rhythm.phrase);
+    const phrase = await settlePhrase(store.db, settings.rhythm.phrase);
     const [meter, hashing] = await parts;
     const services: Services = { settings, store, meter, hashing, emit, phrase };
 

@@ -1,76 +1,71 @@
-import type { Device, Sample } from '../rhythm/index.js';
+import type { AccountChange } from '../accounts/change-log.js';
+import type { User } from '../accounts/user.js';
+import type { Visitor } from '../accounts/visitor.js';
+import type { Credential, EnrolmentDetails, Text } from '../factors/factor.js';
+import type { ProofName, SecondFactorName } from '../factors/index.js';
+import type { Browser, Device } from '../rhythm/index.js';
 import type { Outcome } from '../store/tables.js';
-
-/** What a template is of: the password, or the site's shared phrase. */
-export type Text = 'password' | 'phrase';
-export type Factor = Text | 'authenticator';
-export type CodeKind = 'authenticator' | 'recovery' | 'mail';
-
-/** What someone typed. Without a sample, it was pasted or filled in. */
-export interface Entry {
-  text: string;
-  sample?: Sample | undefined;
-  device?: Device | undefined;
-}
-
-export interface User {
-  id: string;
-  username: string;
-  email: string | null;
-  roles: string[];
-}
 
 /** Present on a reply whose request sent mail. After `failed`, the rest of the request still went through. */
 export interface Mailed {
   mail?: 'sent' | 'failed';
 }
 
-export interface EnrolStep extends Mailed {
+export interface EnrolStep extends Mailed, EnrolmentDetails {
   next: 'enrol';
   username: string;
   /** What is being enrolled, and what could be instead. */
-  factor: Factor;
-  factors: Factor[];
+  factor: SecondFactorName;
+  factors: SecondFactorName[];
   device: Device;
   /** Whether this site keeps templates for touch screens. */
   touch: boolean;
   phrase: string;
-  /** Entries needed in all, and still to come. */
-  total: number;
-  remaining: number;
-  /** The account already has a second factor, and is signed in. */
+  /** The visitor is signed in already, and may give the enrolment up. */
   optional: boolean;
   /** Monitor mode: only consent is asked for, and it may be refused. */
   monitor: boolean;
   /** Opens the socket once. */
   ticket?: string;
-  /** The best fitness in each generation, once the last entry is in. */
-  fitness?: number[];
-  /** `qr` is an image as a data URL. */
-  authenticator?: { secret: string; uri: string; qr: string };
 }
+
+/** Why no rhythm is taken in a sign-in, whatever is typed. */
+export type ProofOnlyReason = 'tries_spent' | 'reported' | 'weak_password' | 'proof_required';
 
 export interface VerifyStep extends Mailed {
   next: 'retype' | 'phrase' | 'code';
   username: string;
-  reason: 'no_sample' | 'no_match' | 'tries_spent' | 'no_template';
+  reason: 'no_sample' | 'no_match' | 'no_template' | ProofOnlyReason;
   triesLeft: number;
   /** Present when the phrase would be taken. */
   phrase?: string;
-  /** The kinds of code that this account can give. A code is taken at any of the three steps. */
-  codes: CodeKind[];
+  /** The strong proofs that count in this sign-in. One is taken at any of the three steps. */
+  codes: ProofName[];
+  browser: Browser;
+  /** False where the sign-in began in another way of the app's, such as a magic link. */
+  passwordChecked: boolean;
+  /** Entries of this sign-in missed, and the template would learn them if the owner says that they typed them. */
+  canLearnMisses: boolean;
 }
 
-export interface DoneStep extends Mailed {
+/** What the owner is told at a sign-in. */
+export interface Warnings {
+  /** Other sign-ins with the right password that may not be the owner's, newest first. */
+  otherSignIns?: SignInRecord[];
+  /** The rhythm tries that failed in those. */
+  failedTries?: number;
+}
+
+export interface DoneStep extends Mailed, Warnings {
   next: 'done';
   user: User;
-  /** A new set, repeated by `/state` until `/continue`, for 10 minutes at most. */
+  /** A set that the owner has yet to save. It is repeated until `/continue`, and the old set works until then. */
   recoveryCodes?: string[];
-  /** Failed tries with the right password that were made in other sign-ins. */
-  failedTries?: number;
-  /** Factors that the account lacks on `device`, and that `/enrol/start` adds without another code. */
-  offers?: Factor[];
+  /** Factors that the account lacks on `device`, the most useful first. `/enrol/start` adds one with no further code. */
+  offers?: SecondFactorName[];
   device?: Device;
+  /** Why the owner should choose a new password now. */
+  changePassword?: 'reported' | 'weak';
   /** On the reply that stores a template: its best fitness in each generation. */
   fitness?: number[];
   /** Where the app should go next. */
@@ -80,37 +75,90 @@ export interface DoneStep extends Mailed {
 /** Nobody is signed in, and no sign-in is under way. */
 export interface LoginStep extends Mailed {
   next: 'login';
+  /** This session had a step under way, which has run out of time or was ended from elsewhere. */
+  lapsed?: true;
 }
 
 export type Step = EnrolStep | VerifyStep | DoneStep | LoginStep;
+
+/** What to answer, and what the visitor's session and cookies hold from now on. */
+export interface StepResult<S = Step> {
+  step: S;
+  visitor: Visitor;
+}
 
 export interface SignInRecord {
   /** Milliseconds since 1970; unique within the account. */
   at: number;
   outcome: Outcome;
   device: Device;
-  /** The network, not the machine: an IPv4 address, or an IPv6 /56. */
+  /** The IP address: an IPv4 address, or an IPv6 /56. */
   address: string;
   agent: string;
+  /** What its browser was to the account then. Null for a sign-in from before browsers were told apart. */
+  browser: Browser | null;
   current: boolean;
+  /** The owner has said "that was not me", or "that was me". */
   disowned: boolean;
+  confirmed: boolean;
+}
+
+export interface BrowserRecord {
+  id: string;
+  agent: string;
+  lastUsedAt: number;
+  /** The password alone signs in from it. */
+  remembered: boolean;
+  /** When it stops being remembered, or else known. */
+  expiresAt: number;
+  current: boolean;
+}
+
+export interface ChangeRecord {
+  kind: AccountChange['subject']['kind'];
+  /** For `added` and `removed`. */
+  factor?: string;
+  at: number;
+  /** A report has undone it, or would. */
+  undone: boolean;
 }
 
 /** What the account page shows. It holds no timing, score or secret. */
 export interface Overview {
   user: User;
   emailVerified: boolean;
-  /** An address that waits for its link. */
+  /** An email that waits for its link. */
   newEmail: string | null;
-  /** False where the app checks the password itself: then the password and the address are the app's to change. */
+  /** False where the app checks the password itself: then the password and the email are the app's to change. */
   ownsPassword: boolean;
   canMail: boolean;
   touch: boolean;
   consentedAt: number | null;
+  /** Every second factor's credentials. `templates` and `authenticator` say some of this again. */
+  credentials: (Credential & { factor: SecondFactorName })[];
   templates: { text: Text; device: Device; updatedAt: number }[];
   authenticator: boolean;
   recoveryCodesLeft: number;
-  codes: CodeKind[];
-  browsers: { id: string; agent: string; expiresAt: number }[];
+  /** A new set is on offer, which `/done` shows. */
+  recoveryCodesUnsaved: boolean;
+  /** The strong proofs that count in this session, and whether a change would first take one. */
+  codes: ProofName[];
+  needsProof: boolean;
+  newBrowserTriesLeft: number;
+  browsers: BrowserRecord[];
   signIns: SignInRecord[];
+  /** The `before` that gives older sign-ins, if there may be any. */
+  olderSignIns: number | null;
+  /** From a report until the password is changed: what has been changed since the reported sign-in. */
+  report: { at: number; changes: ChangeRecord[] } | null;
+}
+
+/** What reporting a sign-in would do, besides ending every other session. */
+export interface ReportPreview {
+  signIn: SignInRecord;
+  forgets: BrowserRecord[];
+  changes: ChangeRecord[];
+  /** The reporter is signed out too, and needs one of `codes` or another known browser to get back in. */
+  signsOut: boolean;
+  codes: ProofName[];
 }

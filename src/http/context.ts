@@ -2,9 +2,9 @@ import type { Request, RequestHandler } from 'express';
 import type { CookieOptions, Store as SessionStore } from 'express-session';
 import { createEvents, type Emit, type On } from '../accounts/events.js';
 import type { Services } from '../accounts/services.js';
+import type { User } from '../accounts/user.js';
 import { KeygaitError } from '../errors.js';
 import { type RunningServices, type StartSettings, startServices } from '../flow/start.js';
-import type { User } from '../flow/steps.js';
 import { baseFor } from './urls.js';
 
 export type Messages = Record<string, string>;

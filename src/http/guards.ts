@@ -1,20 +1,20 @@
 import type { Request, RequestHandler, Response } from 'express';
-import { notSignedIn } from '../accounts/logins.js';
+import { isFresh, notSignedIn, proofRequired } from '../accounts/identity.js';
+import { forbidden } from '../admin/actions.js';
 import { KeygaitError } from '../errors.js';
 import type { HttpContext } from './context.js';
 import { asError, sendFailure } from './pages/failures.js';
+import { wantsPage } from './pages/render.js';
 import { hasRole, identityOf } from './session/identity.js';
-import { updateRecord } from './session/record.js';
-import { hasPassedKeygait, safeReturn, urlsOf, withQuery } from './urls.js';
+import { offerReturnUrl } from './session/return-url.js';
+import { hasPassedKeygait, urlsOf, withReturn } from './urls.js';
 
-export const forbidden = (): KeygaitError => new KeygaitError('forbidden', 'This account may not do that.');
-
-/** A browser that asked for a page is sent to sign in, and comes back afterwards; anything else gets 401. */
+/** A browser that asked for a page is sent to sign in, and comes back afterwards. Anything else gets 401. */
 export async function sendToSignIn(http: HttpContext, req: Request, res: Response): Promise<void> {
   if (!hasPassedKeygait(req)) {
     throw new KeygaitError(
       'invalid_option',
-      'Call app.use(auth) before any route that uses auth.required or auth.requireRole, on a path that covers it.',
+      'Call app.use(auth) before any route that uses auth.required, auth.requireRole or auth.requireFresh, on a path that covers it.',
     );
   }
   const { options } = http;
@@ -23,15 +23,43 @@ export async function sendToSignIn(http: HttpContext, req: Request, res: Respons
     return sendFailure(http, req, res, notSignedIn());
   }
   const { signInUrl, here } = urlsOf(options, req);
-  // The app's own sign-in page need not pass the address on.
-  if (options.secondFactor.signInUrl && req.session) updateRecord(req, { returnTo: safeReturn(options, here) });
-  res.redirect(withQuery(signInUrl, 'returnTo', here));
+  if (options.secondFactor.signInUrl && req.session) offerReturnUrl(options, req, res, here);
+  res.redirect(withReturn(signInUrl, here));
 }
+
+/** The page that a request was made from, if that is on this site. */
+function referringPage(req: Request): string | undefined {
+  const { referer = '', host } = req.headers;
+  const url = URL.canParse(referer) ? new URL(referer) : undefined;
+  return url && url.host === host ? url.pathname + url.search : undefined;
+}
+
+/** A browser is sent to give a strong proof, and comes back: to this page, or for a form, to `formUrl`. */
+export async function sendToProof(
+  http: HttpContext,
+  req: Request,
+  res: Response,
+  formUrl = referringPage(req),
+): Promise<void> {
+  if (!wantsPage(http, req)) return sendFailure(http, req, res, proofRequired());
+  const { base, here, home } = urlsOf(http.options, req);
+  res.redirect(303, withReturn(`${base}/prove`, req.method === 'GET' ? here : (formUrl ?? home)));
+}
+
+export const hasFreshSession = ({ options }: HttpContext, req: Request): boolean =>
+  isFresh(identityOf(req), options.now());
 
 export function requireSignIn(http: HttpContext): RequestHandler {
   return (req, res, next) => {
     if (identityOf(req)) next();
     else sendToSignIn(http, req, res).catch(next);
+  };
+}
+
+export function requireFreshSession(http: HttpContext): RequestHandler {
+  return (req, res, next) => {
+    if (hasFreshSession(http, req)) next();
+    else (identityOf(req) ? sendToProof : sendToSignIn)(http, req, res).catch(next);
   };
 }
 

@@ -1,7 +1,7 @@
 import type { Application, ErrorRequestHandler, Request, RequestHandler, Response } from 'express';
 import type { HttpContext } from './context.js';
-import { lazy } from './lazy.js';
 import { asError } from './pages/failures.js';
+import { createOwnRoutes } from './request/own-routes.js';
 import { identifyRequest } from './session/identity.js';
 import { createSessions } from './session/record.js';
 import type { Upgrades } from './socket/upgrades.js';
@@ -39,8 +39,7 @@ export function createMiddleware(http: HttpContext, upgrades: Upgrades): Request
     await identifyRequest(http, services, req, res, await addSession(req, res));
   }
 
-  // Loaded at first use: the routes and their libraries would be half of the app's wait at start-up.
-  const ownRoutes = lazy(async () => (await import('./request/own-routes.js')).createOwnRoutes(http, enter));
+  const ownRoutes = createOwnRoutes(http, enter);
 
   const middleware: RequestHandler = (req, res, next) => {
     noteMount(req);
@@ -49,17 +48,13 @@ export function createMiddleware(http: HttpContext, upgrades: Upgrades): Request
     const deny = (error: unknown): void => next(asError(error));
     const path = pathOf(req);
     if (!path) return void enter(req, res).then(() => next(), deny);
-    ownRoutes()
-      .then((routes) => routes.serve(path, req, res, next))
-      .catch(deny);
+    ownRoutes.serve(path, req, res, next).catch(deny);
   };
 
   return catchingEarlierErrors(middleware, http, (error, req, res, next) => {
     const path = pathOf(req);
     if (!path) return next(error);
     noteMount(req);
-    ownRoutes()
-      .then((routes) => routes.serveError(error, path, req, res, next))
-      .catch(next);
+    ownRoutes.serveError(error, path, req, res, next).catch(next);
   });
 }

@@ -1,16 +1,17 @@
 import type { Request, Response } from 'express';
 import * as z from 'zod';
-import type { StepResult } from '../accounts/services.js';
 import { KeygaitError } from '../errors.js';
-import { type AppUser, admitUnchallenged, challenge, passwordChanged, userRemoved } from '../flow/app-users.js';
+import { type AppUser, admitAppUser, appPasswordChanged, appUserRemoved, signInAppUser } from '../flow/app-users.js';
+import type { StepResult } from '../flow/steps.js';
 import type { HttpContext } from './context.js';
 import { explain, sendFailure } from './pages/failures.js';
 import { parseInput } from './request/body.js';
 import { sendAnswer } from './request/dispatch.js';
-import { noteReturn, saveAndAnswer } from './routes/answers.js';
+import { saveAndAnswer } from './routes/answers.js';
 import { device, email, line, password, sample, sampleFits } from './routes/fields.js';
 import type { Call } from './routes/route.js';
 import { dropAppLogin } from './session/identity.js';
+import { takeReturnUrl } from './session/return-url.js';
 import { visitorOf } from './session/visitor.js';
 
 export interface SecondFactorUser extends Omit<AppUser, 'id'> {
@@ -37,7 +38,7 @@ export interface SecondFactor {
 }
 
 const id = z.union([line(255), z.int(), z.bigint()]).transform(String);
-/** A name or an address that keygait could not use must not lock its owner out. */
+/** A name or an email that keygait could not use must not lock its owner out. */
 const appUser = z.object({
   id,
   username: line(254).optional().catch(undefined),
@@ -64,9 +65,9 @@ export function createSecondFactor(http: HttpContext): SecondFactor {
       res.set('Cache-Control', 'no-store');
       await dropAppLogin(req);
       const call = { http, services: await http.started(), req, res, visitor: visitorOf(req) };
-      const advance = await step(call);
-      noteReturn(call, req.body?.returnTo ?? req.query.returnTo);
-      sendAnswer(http, req, res, await saveAndAnswer(call, advance));
+      const result = await step(call);
+      takeReturnUrl(http.options, req, res);
+      sendAnswer(http, req, res, await saveAndAnswer(call, result));
     } catch (error) {
       await sendFailure(http, req, res, explain(http, error)).catch(() => res.destroy());
     }
@@ -81,15 +82,19 @@ export function createSecondFactor(http: HttpContext): SecondFactor {
       const known = checked(appUser, user);
       const timings = user.password === undefined ? undefined : req.body?.sample;
       const given = parseInput(entry, { password: user.password, sample: timings, device: req.body?.device });
-      return challenge(services, visitor, known, { text: given.password, sample: given.sample, device: given.device });
+      return signInAppUser(services, visitor, known, {
+        text: given.password,
+        sample: given.sample,
+        device: given.device,
+      });
     });
 
   return Object.assign(start, {
     admit: (req: Request, res: Response, user: SecondFactorUser): Promise<void> =>
-      respond(req, res, ({ services, visitor }) => admitUnchallenged(services, visitor, checked(appUser, user))),
+      respond(req, res, ({ services, visitor }) => admitAppUser(services, visitor, checked(appUser, user))),
     passwordChanged: async (userId: string | number): Promise<void> =>
-      passwordChanged(await http.started(), checked(id, userId)),
+      appPasswordChanged(await http.started(), checked(id, userId)),
     userRemoved: async (userId: string | number): Promise<void> =>
-      userRemoved(await http.started(), checked(id, userId)),
+      appUserRemoved(await http.started(), checked(id, userId)),
   });
 }

@@ -1,5 +1,12 @@
 import type { Request } from 'express';
-import type { ResolvedOptions } from './context.js';
+
+/** The options that URLs are built from. */
+export interface UrlOptions {
+  basePath: string;
+  origin?: string | undefined;
+  trustedOrigins: string[];
+  secondFactor: { signInUrl?: string | undefined };
+}
 
 const mounts = new WeakMap<Request, string>();
 
@@ -11,12 +18,12 @@ export function noteMount(req: Request): void {
 export const hasPassedKeygait = (req: Request): boolean => mounts.has(req);
 
 /** The path that a proxy strips before the app sees a request: that of `origin`, less the mount point. */
-function prefixFor({ origin }: ResolvedOptions, mountPath: string): string {
+function prefixFor({ origin }: UrlOptions, mountPath: string): string {
   const path = origin ? new URL(origin).pathname.replace(/\/+$/, '') : '';
   return mountPath && path.endsWith(mountPath) ? path.slice(0, -mountPath.length) : path;
 }
 
-export const baseFor = (options: ResolvedOptions, mountPath: string): string =>
+export const baseFor = (options: UrlOptions, mountPath: string): string =>
   prefixFor(options, mountPath) + mountPath + options.basePath;
 
 export interface Urls {
@@ -28,7 +35,7 @@ export interface Urls {
   here: string;
 }
 
-export function urlsOf(options: ResolvedOptions, req: Request): Urls {
+export function urlsOf(options: UrlOptions, req: Request): Urls {
   const mountPath = mounts.get(req) ?? '';
   const prefix = prefixFor(options, mountPath);
   const base = baseFor(options, mountPath);
@@ -40,15 +47,26 @@ export function withQuery(url: string, name: string, value: string): string {
   return `${url}${url.includes('?') ? '&' : '?'}${name}=${encodeURIComponent(value)}`;
 }
 
-export function isTrustedOrigin({ origin, trustedOrigins }: ResolvedOptions, candidate: string): boolean {
+export function isTrustedOrigin({ origin, trustedOrigins }: UrlOptions, candidate: string): boolean {
   return trustedOrigins.includes(candidate) || (origin !== undefined && new URL(origin).origin === candidate);
 }
 
+/** Servers refuse a request line of 8 kB or more, so a longer return URL is dropped and the visitor goes home. */
+const MAX_RETURN_LENGTH = 7000;
+
+export const withReturn = (url: string, returnTo: string): string =>
+  encodeURIComponent(returnTo).length > MAX_RETURN_LENGTH ? url : withQuery(url, 'returnTo', returnTo);
+
 const HERE = 'http://return.invalid';
 
-/** A return address that stays on this site or a trusted one, as a browser would read it. */
-export function safeReturn(options: ResolvedOptions, value: unknown): string | undefined {
-  if (typeof value !== 'string' || value.length > 2048 || !/^(\/|https?:)/.test(value) || !URL.canParse(value, HERE)) {
+/** A return URL that stays on this site or a trusted one, as a browser would read it. */
+export function safeReturn(options: UrlOptions, value: unknown): string | undefined {
+  if (
+    typeof value !== 'string' ||
+    value.length > MAX_RETURN_LENGTH ||
+    !/^(\/|https?:)/.test(value) ||
+    !URL.canParse(value, HERE)
+  ) {
     return undefined;
   }
   const url = new URL(value, HERE);

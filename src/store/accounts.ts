@@ -1,4 +1,5 @@
 import { sql } from 'kysely';
+import { format1NameKey, nameKey } from './name-key.js';
 import type { Account, Db, Engine } from './tables.js';
 
 export type NewAccount = Pick<Account, 'id' | 'username' | 'usernameKey' | 'source' | 'createdAt'> & Partial<Account>;
@@ -10,13 +11,23 @@ export function blankAccount(fields: NewAccount): Account {
     newEmail: null,
     passwordHash: null,
     roles: '[]',
-    epoch: 0,
+    credentialVersion: 0,
     disabled: 0,
     enrolled: 0,
     consentedAt: null,
     tries: 0,
     threshold: null,
     lastAttemptAt: 0,
+    reportedAt: null,
+    lastDoubtfulAt: 0,
+    passwordSetAt: 0,
+    passwordUnconfirmed: 0,
+    enrolmentBrowserId: null,
+    unfinished: 0,
+    trustsSeenCookies: 0,
+    codesLockedUntil: 0,
+    learnedEntries: 0,
+    learningSince: 0,
     ...fields,
   };
 }
@@ -31,17 +42,25 @@ export async function insertAccount(db: Db, account: Account): Promise<boolean> 
   return result.numInsertedOrUpdatedRows === 1n;
 }
 
-export function findAccount(db: Db, by: 'id' | 'usernameKey', value: string): Promise<Account | undefined> {
-  return db.selectFrom('keygait_accounts').selectAll().where(by, '=', value).executeTakeFirst();
+export function findAccount(db: Db, id: string): Promise<Account | undefined> {
+  return db.selectFrom('keygait_accounts').selectAll().where('id', '=', id).executeTakeFirst();
 }
 
-/** Addresses need not be unique: refusing a second use would tell a stranger who has an account. */
-export function findByVerifiedEmail(db: Db, email: string, limit: number): Promise<Account[]> {
+/** Two names of format 1 may be one name today. One of them has kept its old key, and is found by that first. */
+export async function findAccountByName(db: Db, username: string): Promise<Account | undefined> {
+  const oldKey = format1NameKey(username);
+  const keys = [oldKey, nameKey(username)];
+  const found = await db.selectFrom('keygait_accounts').selectAll().where('usernameKey', 'in', keys).execute();
+  return found.find(({ usernameKey }) => usernameKey === oldKey) ?? found[0];
+}
+
+/** Verified ones first. An email need not be unique: refusing a second use would tell a stranger who has an account. */
+export function findAccountsByEmail(db: Db, email: string, limit: number): Promise<Account[]> {
   return db
     .selectFrom('keygait_accounts')
     .selectAll()
     .where(sql`lower(email)`, '=', sql`lower(${email})`)
-    .where('emailVerified', '=', 1)
+    .orderBy('emailVerified', 'desc')
     .limit(limit)
     .execute();
 }

@@ -1,9 +1,8 @@
-import { sql } from 'kysely';
+import { type SelectQueryBuilder, sql } from 'kysely';
+import { DAY_MS } from '../time.js';
 import { compiled } from './compiled.js';
 import { clusterOf } from './daily-stats.js';
-import type { Attempt, Db } from './tables.js';
-
-export const DAY_MS = 86_400_000;
+import type { Attempt, Db, Tables } from './tables.js';
 
 const upsert = compiled((db, attempt: Attempt & { cluster: number }) => {
   const { outcome, device, text, sampled, tries, score, matched } = attempt;
@@ -18,6 +17,13 @@ const upsert = compiled((db, attempt: Attempt & { cluster: number }) => {
 /** Records a sign-in, or its progress. A label that it was given meanwhile stays. */
 export async function saveAttempt(db: Db, attempt: Attempt): Promise<void> {
   await upsert(db, { ...attempt, cluster: clusterOf(attempt.accountId) });
+}
+
+const attemptsOf = (db: Db, accountId: string): SelectQueryBuilder<Tables, 'keygait_attempts', Attempt> =>
+  db.selectFrom('keygait_attempts').selectAll().where('accountId', '=', accountId).orderBy('at', 'desc');
+
+export function findAttempt(db: Db, accountId: string, at: number): Promise<Attempt | undefined> {
+  return attemptsOf(db, accountId).where('at', '=', at).executeTakeFirst();
 }
 
 /** Gives the attempt, or `undefined` if the account has none at that time. */
@@ -43,23 +49,61 @@ export function recentAttempts(
   limit: number,
   before: number = Number.MAX_SAFE_INTEGER,
 ): Promise<Attempt[]> {
-  return db
-    .selectFrom('keygait_attempts')
-    .selectAll()
-    .where('accountId', '=', accountId)
+  return attemptsOf(db, accountId).where('at', '<', before).limit(limit).execute();
+}
+
+/** Newest first: those that were completed, or those that were left open. */
+export function recentAttemptsThat(
+  db: Db,
+  accountId: string,
+  kind: 'completed' | 'open',
+  { limit, before = Number.MAX_SAFE_INTEGER }: { limit: number; before?: number | undefined },
+): Promise<Attempt[]> {
+  return attemptsOf(db, accountId)
+    .where('outcome', kind === 'open' ? '=' : '!=', 'open')
     .where('at', '<', before)
-    .orderBy('at', 'desc')
     .limit(limit)
     .execute();
 }
 
-/** Whether a sign-in that nobody has disowned was completed from this address. */
-export async function hasSignedInFrom(db: Db, accountId: string, address: string): Promise<boolean> {
+/** Newest first: those after `since` that came from a new browser, or failed a try in a known one and stopped. */
+export function doubtfulAttempts(
+  db: Db,
+  accountId: string,
+  { since, limit, onlyOpen }: { since: number; limit: number; onlyOpen: boolean },
+): Promise<Attempt[]> {
+  return attemptsOf(db, accountId)
+    .$if(onlyOpen, (query) => query.where('outcome', '=', 'open'))
+    .where('at', '>', since)
+    .where('label', 'is', null)
+    .where('monitor', '=', 0)
+    .where(
+      sql<boolean>`outcome not in ('enrolled', 'admitted') and (browser = 'new' or outcome = 'open' and tries > 0)`,
+    )
+    .limit(limit)
+    .execute();
+}
+
+/** Labels the sign-ins that one browser has left open since a time. */
+export async function labelRetried(db: Db, accountId: string, browserId: string, since: number): Promise<void> {
+  await db
+    .updateTable('keygait_attempts')
+    .set({ label: 'retried' })
+    .where('accountId', '=', accountId)
+    .where('at', '>=', since)
+    .where('browserId', '=', browserId)
+    .where('outcome', '=', 'open')
+    .where('label', 'is', null)
+    .execute();
+}
+
+/** Whether a sign-in that nobody has reported was completed from this IP address. */
+export async function hasSignedInFrom(db: Db, accountId: string, ip: string): Promise<boolean> {
   const row = await db
     .selectFrom('keygait_attempts')
     .select('at')
     .where('accountId', '=', accountId)
-    .where('address', '=', address)
+    .where('ip', '=', ip)
     .where('outcome', '!=', 'open')
     .where(sql`coalesce(label, '')`, '!=', 'impostor')
     .limit(1)

@@ -1,18 +1,21 @@
 import { compiled } from './compiled.js';
-import type { Account, Db, Login, Outcome } from './tables.js';
+import type { Account, Db, Login } from './tables.js';
 
-export type LiveLogin = Pick<Login, 'accountId' | 'epoch' | 'at' | 'seenAt'> &
-  Pick<Account, 'username' | 'email' | 'roles' | 'source' | 'disabled'>;
+export type LiveLogin = Omit<Login, 'id'> &
+  Pick<Account, 'username' | 'email' | 'emailVerified' | 'roles' | 'disabled'>;
 
 export const LIVE_COLUMNS = [
   'accountId',
-  'login.epoch',
+  'login.credentialVersion',
   'at',
   'seenAt',
+  'provedAt',
+  'passwordChecked',
+  'browserId',
   'username',
   'email',
+  'emailVerified',
   'roles',
-  'source',
   'disabled',
 ] as const;
 
@@ -22,12 +25,12 @@ const selectLive = compiled((db, { id }: { id: string }) =>
     .innerJoin('keygait_accounts as account', 'account.id', 'login.accountId')
     .select(LIVE_COLUMNS)
     .where('login.id', '=', id)
-    .whereRef('login.epoch', '=', 'account.epoch'),
+    .whereRef('login.credentialVersion', '=', 'account.credentialVersion'),
 );
 
 const insert = compiled((db, login: Login) => db.insertInto('keygait_logins').values(login));
 
-/** Finds a login only while it carries its account's epoch. */
+/** Finds a login only while it carries its account's credential version. */
 export async function findLogin(db: Db, id: string): Promise<LiveLogin | undefined> {
   return (await selectLive(db, { id }))[0];
 }
@@ -44,12 +47,6 @@ export async function deleteLogin(db: Db, id: string): Promise<void> {
   await db.deleteFrom('keygait_logins').where('id', '=', id).execute();
 }
 
-/** How the sign-in that a login came from was completed. */
-export async function outcomeOf(db: Db, accountId: string, at: number): Promise<Outcome | undefined> {
-  const query = db
-    .selectFrom('keygait_attempts')
-    .select('outcome')
-    .where('accountId', '=', accountId)
-    .where('at', '=', at);
-  return (await query.executeTakeFirst())?.outcome;
+export async function deleteLoginsOfBrowser(db: Db, accountId: string, browserId: string): Promise<void> {
+  await db.deleteFrom('keygait_logins').where('accountId', '=', accountId).where('browserId', '=', browserId).execute();
 }

@@ -6,6 +6,7 @@ export function findPending(db: Db, id: string, now: number): Promise<PendingRow
     .selectAll()
     .where('id', '=', id)
     .where('expiresAt', '>', now)
+    .where('endsAt', '>', now)
     .executeTakeFirst();
 }
 
@@ -13,8 +14,8 @@ export async function insertPending(db: Db, row: PendingRow): Promise<void> {
   await db.insertInto('keygait_pending').values(row).execute();
 }
 
-export async function updatePending(db: Db, id: string, sealed: Uint8Array): Promise<void> {
-  await db.updateTable('keygait_pending').set({ sealed }).where('id', '=', id).execute();
+export async function updatePending(db: Db, id: string, changes: Partial<PendingRow>): Promise<void> {
+  await db.updateTable('keygait_pending').set(changes).where('id', '=', id).execute();
 }
 
 export async function deletePending(db: Db, by: 'id' | 'accountId', value: string): Promise<void> {

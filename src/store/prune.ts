@@ -1,6 +1,6 @@
 import { setImmediate as breathe } from 'node:timers/promises';
 import { sql } from 'kysely';
-import { DAY_MS } from './attempts.js';
+import { DAY_MS } from '../time.js';
 import { foldChanges } from './daily-stats.js';
 import type { Db, Tables } from './tables.js';
 
@@ -10,12 +10,13 @@ export interface Horizons {
   now: number;
   loginsBefore: number;
   attemptsBefore: number;
+  browsersBefore: number;
 }
 
 /** Deletes what has expired and brings the tallies up to date, in small batches so that sign-ins go on between. */
 export async function prune(
   db: Db,
-  { now, loginsBefore, attemptsBefore }: Horizons,
+  { now, loginsBefore, attemptsBefore, browsersBefore }: Horizons,
   signal?: AbortSignal,
 ): Promise<void> {
   const rules: [table: keyof Tables, key: string, column: string, before: number][] = [
@@ -24,6 +25,7 @@ export async function prune(
     ['keygait_sessions', 'hash', 'expiresAt', now],
     ['keygait_throttles', 'hash', 'expiresAt', now],
     ['keygait_logins', 'id', 'at', loginsBefore],
+    ['keygait_browsers', '"accountId", id', 'lastUsedAt', browsersBefore],
     ['keygait_attempts', '"accountId", at', 'at', attemptsBefore],
     ['keygait_refusals', 'day, reason', 'day', Math.floor(attemptsBefore / DAY_MS)],
   ];

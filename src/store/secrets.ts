@@ -6,6 +6,7 @@ export const associatedDataOf = (accountId: string, name: string): string => `${
 
 /** One account's sealed values, by name. Each is opened when it is first read. */
 export interface Secrets {
+  names(): string[];
   updatedAt(name: string): number | undefined;
   read(name: string): Buffer | undefined;
   write(name: string, plain: Uint8Array, now: number): Promise<void>;
@@ -29,6 +30,7 @@ export async function loadSecrets(db: Db, sealer: Sealer, accountId: string): Pr
   const rows = new Map<string, Secret & { opened?: Buffer }>(found.map((row) => [row.name, row]));
 
   return {
+    names: () => [...rows.keys()],
     updatedAt: (name) => rows.get(name)?.updatedAt,
     read(name) {
       const row = rows.get(name);

@@ -10,7 +10,9 @@ const select = compiled((db, { hash, now }: { hash: string; now: number }) =>
     .selectFrom('keygait_sessions')
     .leftJoin('keygait_logins as login', 'login.id', 'loginId')
     .leftJoin('keygait_accounts as account', (join) =>
-      join.onRef('account.id', '=', 'login.accountId').onRef('account.epoch', '=', 'login.epoch'),
+      join
+        .onRef('account.id', '=', 'login.accountId')
+        .onRef('account.credentialVersion', '=', 'login.credentialVersion'),
     )
     .select(['data', ...LIVE_COLUMNS])
     .where('hash', '=', hash)

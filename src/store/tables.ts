@@ -1,5 +1,5 @@
 import type { Generated, Kysely } from 'kysely';
-import type { Device } from '../rhythm/index.js';
+import type { Browser, Device } from '../rhythm/index.js';
 
 /** SQLite has no boolean. Every time in these tables is in milliseconds since 1970. */
 export type Flag = 0 | 1;
@@ -11,25 +11,63 @@ export interface Account {
   usernameKey: string;
   email: string | null;
   emailVerified: Flag;
-  /** An address that waits for its link. */
+  /** An email address that waits for its link. */
   newEmail: string | null;
   /** Null where the app checks the password itself. */
   passwordHash: string | null;
   /** A JSON list. */
   roles: string;
   source: 'register' | 'import' | 'app';
-  /** Raised by each change of a credential, which voids whatever carries an older one. */
-  epoch: number;
+  /** Raised to end the account's sessions. It voids every login, step and link that carries an older one. */
+  credentialVersion: number;
   disabled: Flag;
-  /** Has ever had a template or an authenticator. Never goes back to 0. */
+  /** Has ever had a second factor. Never goes back to 0. */
   enrolled: Flag;
   consentedAt: number | null;
-  /** Rhythm tries failed since the last match or code. */
+  /** Rhythm tries that new browsers have spent, all together. */
   tries: number;
-  /** The account's own threshold, in place of the site's. */
+  /** The account's own strictness, in place of the site's. */
   threshold: number | null;
   createdAt: number;
   lastAttemptAt: number;
+  /** The earliest sign-in reported as someone else's since the password was set. New browsers then need a proof. */
+  reportedAt: number | null;
+  /** The latest sign-in that the owner should be told of. It saves looking for them at every sign-in. */
+  lastDoubtfulAt: number;
+  /** Sign-ins before this were made with another password. */
+  passwordSetAt: number;
+  /** The app changed the password, perhaps by a mailed link, and the owner has not yet been seen to know it. */
+  passwordUnconfirmed: Flag;
+  /** The browser in which the password alone starts an enrolment, after a sign-up or a link that allows one. */
+  enrolmentBrowserId: string | null;
+  /** A sign-up that has not reached its first sign-in. Its name can be taken again. */
+  unfinished: Flag;
+  /** Browsers that signed in under format 1 hold a `keygait.seen` cookie, and are known while this is set. */
+  trustsSeenCookies: Flag;
+  /** When the longest delay for wrong codes ends. The console lists accounts by it. */
+  codesLockedUntil: number;
+  /** How many entries the templates have learned since `learningSince`. */
+  learnedEntries: number;
+  learningSince: number;
+}
+
+/** A browser in which the owner has enrolled or given a strong proof. */
+export interface KnownBrowser {
+  accountId: string;
+  /** It stays the same when the browser's token is replaced. */
+  id: string;
+  /** Of the token in the browser's cookie, which serves every account that knows the browser. */
+  hash: string;
+  agent: string;
+  /** Null for a browser that is known by its `keygait.seen` cookie alone. */
+  knownAt: number | null;
+  lastUsedAt: number;
+  /** The owner has been told, in this browser, of the doubtful sign-ins up to this one. */
+  toldAt: number;
+  /** Until then the password alone signs in. */
+  rememberedUntil: number;
+  /** Rhythm tries that this browser has spent. */
+  tries: number;
 }
 
 export interface Secret {
@@ -42,16 +80,19 @@ export interface Secret {
 export interface PendingRow {
   id: string;
   accountId: string;
-  epoch: number;
+  credentialVersion: number;
   sealed: Uint8Array;
+  /** Progress moves this on. */
   expiresAt: number;
+  /** Nothing moves this. */
+  endsAt: number;
 }
 
 export interface Token {
   hash: string;
-  kind: 'ticket' | 'browser' | 'invite' | 'confirm' | 'reset' | 'rescue' | 'claim';
+  kind: 'ticket' | 'invite' | 'confirm' | 'reset' | 'rescue' | 'claim';
   accountId: string | null;
-  epoch: number | null;
+  credentialVersion: number | null;
   data: string;
   expiresAt: number;
 }
@@ -60,13 +101,18 @@ export interface Token {
 export interface Login {
   id: string;
   accountId: string;
-  epoch: number;
+  credentialVersion: number;
   /** The `at` of the attempt that it came from. */
   at: number;
   seenAt: number;
+  /** When a strong proof was last given in it. */
+  provedAt: number | null;
+  /** Whether its sign-in began with the password, rather than in another way of the app's. */
+  passwordChecked: Flag;
+  browserId: string | null;
 }
 
-/** `open` is a sign-in that had the right password and was not completed. */
+/** `open` had the right password and was not completed. `code` was completed by a strong proof of any kind. */
 export type Outcome = 'open' | 'match' | 'code' | 'remembered' | 'enrolled' | 'monitored' | 'admitted';
 
 /** One sign-in that had the right password, with all its tries. */
@@ -85,17 +131,31 @@ export interface Attempt {
   /** The best pooled score of its tries, and whether one was accepted. */
   score: number | null;
   matched: Flag;
-  /** Who typed, where the owner or an admin has said. */
-  label: 'owner' | 'impostor' | null;
-  address: string;
+  /** Who typed, where the owner or an admin has said. `retried`: left open, and soon completed in the same browser. */
+  label: 'owner' | 'impostor' | 'retried' | null;
+  ip: string;
   agent: string;
+  /** What the browser was to the account when the sign-in began, and which it was. Null under format 1. */
+  browser: Browser | null;
+  browserId: string | null;
 }
 
 /** An attempt that came (`sign` 1) or went (-1), without whose it was. Triggers write these; an update makes two. */
-export interface Change extends Omit<Attempt, 'accountId' | 'at' | 'address' | 'agent'> {
+export interface Change extends Omit<Attempt, 'accountId' | 'at' | 'ip' | 'agent' | 'browser' | 'browserId'> {
   sign: 1 | -1;
   day: number;
   cluster: number;
+}
+
+/** One count in its current window. */
+export interface ThrottleRow {
+  hash: string;
+  /** The limit that it counts toward. */
+  name: string;
+  /** The account that it holds back, so that an unlock finds it. */
+  accountId: string | null;
+  count: number;
+  expiresAt: number;
 }
 
 /** Something that an admin did. */
@@ -113,13 +173,14 @@ export interface AuditEntry {
 export interface Tables {
   keygait_settings: { name: string; value: string };
   keygait_accounts: Account;
+  keygait_browsers: KnownBrowser;
   keygait_secrets: Secret;
   keygait_pending: PendingRow;
   keygait_tokens: Token;
   keygait_logins: Login;
   /** `loginId` repeats the one in `data`, for a join. */
   keygait_sessions: { hash: string; data: string; loginId: string | null; expiresAt: number };
-  keygait_throttles: { hash: string; count: number; expiresAt: number };
+  keygait_throttles: ThrottleRow;
   keygait_attempts: Attempt & { cluster: Generated<number> };
   keygait_changes: Change & { id: Generated<number> };
   keygait_tallies: { day: number; tallies: string };

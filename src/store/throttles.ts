@@ -1,39 +1,41 @@
 import { sql } from 'kysely';
-import { compiled } from './compiled.js';
-import type { Db } from './tables.js';
+import { CLOCK_SKEW_MS } from '../time.js';
+import type { Db, ThrottleRow } from './tables.js';
 
-export interface Count {
-  count: number;
-  expiresAt: number;
-}
+/** A count, and when its window would end if it began now. */
+export type Counter = Omit<ThrottleRow, 'count'>;
+export type Count = Pick<ThrottleRow, 'hash' | 'count' | 'expiresAt'>;
 
-const raise = compiled((db, { hash, now, expiresAt }: { hash: string; now: number; expiresAt: number }) => {
-  const expired = sql`keygait_throttles."expiresAt" <= ${now}`;
+/**
+ * Adds to each count in its current window, atomically, and gives the results. Rows are locked in the order given, so
+ * callers keep to one order: the IP address, then the account at that address, then the account.
+ */
+export function addToCounts(db: Db, counters: Counter[], change: 1 | -1, now: number): Promise<Count[]> {
+  const [count, expiresAt] = [sql`keygait_throttles.count`, sql`keygait_throttles."expiresAt"`];
+  // A window that ends later than a new one would was opened by a wrong clock.
+  const isOver = sql`(${expiresAt} <= ${now} or ${expiresAt} > excluded."expiresAt" + ${sql.lit(CLOCK_SKEW_MS)})`;
+  const changed = sql`${count} + ${sql.lit(change)}`;
   return db
     .insertInto('keygait_throttles')
-    .values({ hash, count: 1, expiresAt })
+    .values(counters.map((counter) => ({ ...counter, count: Math.max(change, 0) })))
     .onConflict((conflict) =>
       conflict.column('hash').doUpdateSet({
-        count: sql`case when ${expired} then 1 else keygait_throttles.count + 1 end`,
-        expiresAt: sql`case when ${expired} then excluded."expiresAt" else keygait_throttles."expiresAt" end`,
+        count: sql`case when ${isOver} or ${changed} < 0 then excluded.count else ${changed} end`,
+        expiresAt: sql`case when ${isOver} or ${count} = 0 then excluded."expiresAt" else ${expiresAt} end`,
+        accountId: sql`excluded."accountId"`,
       }),
     )
-    .returning(['count', 'expiresAt']);
-});
-
-const lower = compiled((db, { hash }: { hash: string }) =>
-  db.updateTable('keygait_throttles').set({ count: sql`count - 1` }).where('hash', '=', hash).where('count', '>', 0),
-);
-
-/** Adds one to a key's count in its current window, atomically, and gives the result. */
-export async function raiseCount(db: Db, hash: string, windowMs: number, now: number): Promise<Count> {
-  return (await raise(db, { hash, now, expiresAt: now + windowMs }))[0]!;
+    .returning(['hash', 'count', 'expiresAt'])
+    .execute();
 }
 
-export async function lowerCount(db: Db, hash: string): Promise<void> {
-  await lower(db, { hash });
+export async function deleteIfZero(db: Db, hash: string): Promise<void> {
+  await db.deleteFrom('keygait_throttles').where('hash', '=', hash).where('count', '=', 0).execute();
 }
 
-export async function clearCount(db: Db, hash: string): Promise<void> {
-  await db.deleteFrom('keygait_throttles').where('hash', '=', hash).execute();
+/** Deletes every count that holds an account back, in the order in which `addToCounts` locks them. */
+export async function clearCounts(db: Db, accountId: string): Promise<void> {
+  const ofAccount = db.deleteFrom('keygait_throttles').where('accountId', '=', accountId);
+  await ofAccount.where('name', '=', 'failuresPerAccountAndAddress').execute();
+  await ofAccount.execute();
 }

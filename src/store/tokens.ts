@@ -1,14 +1,16 @@
 import { hash as hashOnce, randomBytes } from 'node:crypto';
 import type { Db, Token } from './tables.js';
 
-export const randomId = (): string => randomBytes(24).toString('base64url');
+const RANDOM_BYTES = 24;
+
+export const randomId = (): string => randomBytes(RANDOM_BYTES).toString('base64url');
 
 /** For random values only, which are too long to guess from a fast hash. */
 export const digest = (value: string): string => hashOnce('sha256', value, 'base64url');
 
-/** Gives the token itself; only its hash is kept. */
+/** Gives the token itself; only its hash is kept. It is in hex, since mail clients drop a `-` or `_` that ends a link. */
 export async function issueToken(db: Db, token: Omit<Token, 'hash'>): Promise<string> {
-  const value = randomId();
+  const value = randomBytes(RANDOM_BYTES).toString('hex');
   await db
     .insertInto('keygait_tokens')
     .values({ ...token, hash: digest(value) })
@@ -41,8 +43,4 @@ export function listTokens(db: Db, kind: Token['kind'], accountId: string, now: 
     .where('expiresAt', '>', now)
     .orderBy('expiresAt', 'desc')
     .execute();
-}
-
-export async function moveToken(db: Db, token: Token, epoch: number): Promise<void> {
-  await db.updateTable('keygait_tokens').set({ epoch }).where('hash', '=', token.hash).execute();
 }

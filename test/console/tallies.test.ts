@@ -1,10 +1,11 @@
 import { describe, expect, it, onTestFinished } from 'vitest';
 import { seeded } from '../../src/rhythm/random.js';
 import { deleteAccount } from '../../src/store/accounts.js';
-import { DAY_MS, eraseScores, labelAttempt, saveAttempt } from '../../src/store/attempts.js';
+import { eraseScores, labelAttempt, saveAttempt } from '../../src/store/attempts.js';
 import { binOf, clusterOf, foldChanges, readDays } from '../../src/store/daily-stats.js';
 import { openStore } from '../../src/store/index.js';
 import { prune } from '../../src/store/prune.js';
+import { DAY_MS } from '../../src/time.js';
 import { SECRET } from '../support/app.js';
 import { freshDatabase } from '../support/database.js';
 import { addAccount, attempt } from './admin.js';

@@ -4,8 +4,8 @@ import { inspect } from 'node:util';
 import express from 'express';
 import { Secret } from 'otpauth';
 import { expect, it, onTestFinished, vi } from 'vitest';
-import { nameKey } from '../../src/accounts/names.js';
-import { pack } from '../../src/factors/rhythm/packing.js';
+import { packSample } from '../../src/factors/rhythm/packing.js';
+import { nameKey } from '../../src/store/name-key.js';
 import { SECRET, startApp, tokenOf } from '../support/app.js';
 import { browser, enrolAuthenticator, enrolText, NEW_PASSWORD, PASSWORD, signUp, thief } from '../support/people.js';
 
@@ -64,8 +64,8 @@ async function liveThroughIt(site) {
   const timings = samples.flatMap((sample) => [
     sample.hold.slice(0, 6).join(),
     sample.gap.slice(0, 6).join(),
-    pack(sample).slice(0, 24),
-    Buffer.from(pack(sample), 'base64').toString('latin1', 2, 18),
+    packSample(sample).slice(0, 24),
+    Buffer.from(packSample(sample), 'base64').toString('latin1', 2, 18),
   ]);
   return [
     ...[SECRET, PASSWORD, NEW_PASSWORD, MISTYPED, 'password1234', nameKey(PASSWORD), ...typedAsName, ...timings],

@@ -1,10 +1,10 @@
 import * as z from 'zod';
 import { ERROR_STATUS, type ErrorCode } from '../../src/errors.js';
 import type { Overview, Step } from '../../src/flow/steps.js';
-import { factor } from '../../src/http/routes/fields.js';
+import { factor, proofName } from '../../src/http/routes/fields.js';
 
 const device = z.enum(['keyboard', 'touch']);
-const codes = z.array(z.enum(['authenticator', 'recovery', 'mail']));
+const codes = z.array(proofName);
 const time = z.int().describe('Milliseconds since 1970');
 const fitness = z.array(z.number()).exactOptional().describe('The best fitness in each generation');
 const mail = z
@@ -16,9 +16,39 @@ const user = z.strictObject({
   id: z.string(),
   username: z.string(),
   email: z.string().nullable(),
+  emailVerified: z.boolean(),
   roles: z.array(z.string()),
 });
 const rate = z.looseObject({ rate: z.number().nullable(), count: z.int(), low: z.number(), high: z.number() });
+
+const browser = z.enum(['known', 'new']);
+const signIn = z.strictObject({
+  at: time,
+  outcome: z.enum(['open', 'match', 'code', 'remembered', 'enrolled', 'monitored', 'admitted']),
+  device,
+  address: z.string().describe('The IP address'),
+  agent: z.string(),
+  browser: browser.nullable(),
+  current: z.boolean(),
+  disowned: z.boolean(),
+  confirmed: z.boolean(),
+});
+const knownBrowser = z.strictObject({
+  id: z.string(),
+  agent: z.string(),
+  lastUsedAt: time,
+  remembered: z.boolean(),
+  expiresAt: time.describe('When it stops being remembered, or else known'),
+  current: z.boolean(),
+});
+const changes = z.array(
+  z.strictObject({
+    kind: z.enum(['password', 'email', 'added', 'removed']),
+    factor: z.string().exactOptional(),
+    at: time,
+    undone: z.boolean(),
+  }),
+);
 
 const step = z.discriminatedUnion('next', [
   z.strictObject({
@@ -31,6 +61,7 @@ const step = z.discriminatedUnion('next', [
     phrase: z.string(),
     total: z.int(),
     remaining: z.int(),
+    problem: z.literal('unsteady').exactOptional().describe('The entries were too unlike each other, and start again'),
     optional: z.boolean().describe('The visitor is signed in already, and /continue gives the enrolment up'),
     monitor: z.boolean().describe('Only consent is asked for, and it may be refused'),
     ticket: z.string().exactOptional().describe('Opens the socket once, within 2 minutes'),
@@ -43,50 +74,67 @@ const step = z.discriminatedUnion('next', [
   z.strictObject({
     next: z.enum(['retype', 'phrase', 'code']),
     username: z.string(),
-    reason: z.enum(['no_sample', 'no_match', 'tries_spent', 'no_template']),
+    reason: z.enum([
+      'no_sample',
+      'no_match',
+      'no_template',
+      'tries_spent',
+      'reported',
+      'weak_password',
+      'proof_required',
+    ]),
     triesLeft: z.int(),
     phrase: z.string().exactOptional().describe('Present when the phrase would be taken'),
     codes: codes.describe('A code is taken at any of the three steps'),
+    browser,
+    passwordChecked: z.boolean(),
+    canLearnMisses: z.boolean().describe('Offer `typedByMe` with the code'),
     mail,
   }),
   z.strictObject({
     next: z.literal('done'),
     user,
-    recoveryCodes: z.array(z.string()).exactOptional().describe('A new set. Show it: any earlier set is void'),
-    failedTries: z.int().exactOptional().describe('Failed tries with the right password, made in other sessions'),
+    recoveryCodes: z
+      .array(z.string())
+      .exactOptional()
+      .describe('A new set. Show it: /continue says that it is saved, and voids the old one'),
+    otherSignIns: z
+      .array(signIn)
+      .exactOptional()
+      .describe('Sign-ins with the right password that may not be the owner’s'),
+    changePassword: z.enum(['reported', 'weak']).exactOptional().describe('Why the owner should choose a new password'),
+    failedTries: z.int().exactOptional().describe('The rhythm tries that failed in otherSignIns'),
     offers: z.array(factor).exactOptional().describe('What /enrol/start would add without another code'),
     device: device.exactOptional(),
     fitness,
     returnTo: z.string().exactOptional(),
     mail,
   }),
-  z.strictObject({ next: z.literal('login'), mail }),
+  z.strictObject({ next: z.literal('login'), lapsed: z.literal(true).exactOptional(), mail }),
 ]) satisfies z.ZodType<Step>;
 
 const overview = z.object({
   user,
   emailVerified: z.boolean(),
-  newEmail: z.string().nullable().describe('An address that waits for its link'),
+  newEmail: z.string().nullable().describe('An email that waits for its link'),
   ownsPassword: z.boolean().describe('False where the app checks the password itself'),
   canMail: z.boolean(),
   touch: z.boolean(),
   consentedAt: time.nullable(),
+  credentials: z.array(
+    z.strictObject({ factor, id: z.string(), device: device.exactOptional(), updatedAt: time.exactOptional() }),
+  ),
   templates: z.array(z.strictObject({ text: z.enum(['password', 'phrase']), device, updatedAt: time })),
   authenticator: z.boolean(),
   recoveryCodesLeft: z.int(),
   codes,
-  browsers: z.array(z.strictObject({ id: z.string(), agent: z.string(), expiresAt: time })),
-  signIns: z.array(
-    z.strictObject({
-      at: time,
-      outcome: z.enum(['open', 'match', 'code', 'remembered', 'enrolled', 'monitored', 'admitted']),
-      device,
-      address: z.string(),
-      agent: z.string(),
-      current: z.boolean(),
-      disowned: z.boolean(),
-    }),
-  ),
+  recoveryCodesUnsaved: z.boolean(),
+  needsProof: z.boolean().describe('A change would first take a strong proof'),
+  newBrowserTriesLeft: z.int(),
+  browsers: z.array(knownBrowser),
+  signIns: z.array(signIn),
+  olderSignIns: time.nullable(),
+  report: z.strictObject({ at: time, changes }).nullable(),
 }) satisfies z.ZodType<Overview>;
 
 const siteFacts = z.strictObject({
@@ -102,7 +150,9 @@ export const REPLIES: Record<string, z.ZodType> = {
   User: user,
   Overview: overview,
   SiteFacts: siteFacts,
-  ResetFacts: siteFacts.extend({ username: z.string(), needsCode: z.boolean() }),
+  ResetFacts: siteFacts.extend({ username: z.string(), needsCode: z.boolean(), codes, ownsPassword: z.boolean() }),
+  ProofFacts: z.strictObject({ username: z.string(), fresh: z.boolean(), codes, canEnrol: z.boolean() }),
+  ReportPreview: z.strictObject({ signIn, forgets: z.array(knownBrowser), changes, signsOut: z.boolean(), codes }),
   Strength: z.strictObject({
     acceptable: z.boolean(),
     score: z.number().min(0).max(10),

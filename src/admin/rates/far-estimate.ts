@@ -1,11 +1,18 @@
 import { hash } from 'node:crypto';
 import { setImmediate as breathe, setTimeout as sleep } from 'node:timers/promises';
 import type { Services } from '../../accounts/services.js';
-import { GROUP_SIZE, groupName, readGroup } from '../../factors/rhythm/cohort.js';
+import type { Text } from '../../factors/factor.js';
+import { groupName, readGroup } from '../../factors/rhythm/cohort.js';
 import { DEVICES, fromBytes, isTimed, TEXTS, templateName } from '../../factors/rhythm/templates.js';
-import { MAX_TRIES } from '../../factors/rhythm/tries.js';
-import type { Text } from '../../flow/steps.js';
-import { type Device, modelImpostors, type Sample, type Template, verify } from '../../rhythm/index.js';
+import {
+  type Device,
+  MAX_COHORT,
+  MAX_TRIES,
+  modelImpostors,
+  type Sample,
+  type Template,
+  verify,
+} from '../../rhythm/index.js';
 import { findSecret, firstSecrets, type Listed } from '../../store/admin-queries.js';
 import { associatedDataOf } from '../../store/secrets.js';
 
@@ -69,7 +76,7 @@ function subjectOf(listed: Listed, text: Text, device: Device, lenders: Listed[]
 async function drawSample({ store, settings }: Services, text: Text): Promise<Subject[]> {
   const subjects: Subject[] = [];
   for (const device of DEVICES.filter((each) => isTimed(settings, each))) {
-    const lenders = text === 'phrase' ? await firstSecrets(store.reader, groupName('probes', device), GROUP_SIZE) : [];
+    const lenders = text === 'phrase' ? await firstSecrets(store.reader, groupName('probes', device), MAX_COHORT) : [];
     const templates = await firstSecrets(store.reader, templateName(text, device), TEMPLATES_SURVEYED);
     subjects.push(...templates.map((listed) => subjectOf(listed, text, device, lenders)));
   }

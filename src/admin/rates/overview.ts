@@ -1,7 +1,7 @@
 import { setImmediate as breathe } from 'node:timers/promises';
 import type { Services } from '../../accounts/services.js';
+import type { Text } from '../../factors/factor.js';
 import { DEVICES, TEXTS, templateName } from '../../factors/rhythm/templates.js';
-import type { Text } from '../../flow/steps.js';
 import type { Device } from '../../rhythm/index.js';
 import { type AccountCounts, countHolders } from '../../store/admin-queries.js';
 import { refusalsSince } from '../../store/attempts.js';

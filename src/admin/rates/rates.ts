@@ -1,9 +1,10 @@
 import type { Services } from '../../accounts/services.js';
-import { PENDING_MS } from '../../flow/pending.js';
+import { siteStrictness } from '../../accounts/strictness.js';
+import { IDLE_MS } from '../../flow/pending.js';
 import { type AccountCounts, countAccounts } from '../../store/admin-queries.js';
-import { countOpen, DAY_MS } from '../../store/attempts.js';
+import { countOpen } from '../../store/attempts.js';
 import { type Day, foldChanges, readDays, type Tally } from '../../store/daily-stats.js';
-import { siteThreshold } from '../actions.js';
+import { DAY_MS } from '../../time.js';
 import { type Far, farInForce } from './false-accepts.js';
 import { estimateFar, type Survey } from './far-estimate.js';
 import { censusOf, type Figure } from './figure.js';
@@ -53,9 +54,9 @@ export async function gatherEvidence(
   const firstDay = today - Math.min((period ?? Infinity) - 1, settings.keepAttemptsDays, today);
   const [days, underWay, accounts, threshold, survey] = await Promise.all([
     foldChanges(store.db).then(() => readDays(store.reader, firstDay)),
-    countOpen(store.reader, Math.max(now - PENDING_MS, firstDay * DAY_MS)),
+    countOpen(store.reader, Math.max(now - IDLE_MS.verify, firstDay * DAY_MS)),
     countAccounts(store.reader),
-    siteThreshold(services, store.reader),
+    siteStrictness(services, store.reader),
     estimateFar(services, patient),
   ]);
   const tallies = days.flatMap((day) => day.tallies);

@@ -1,7 +1,6 @@
 import type { Services } from '../../accounts/services.js';
 import { KeygaitError } from '../../errors.js';
 import { SCORE_RANGE, STRICTNESS, strictnessValue } from '../../rhythm/index.js';
-import type { Risk } from '../actions.js';
 import { type Curves, curvesOf } from './curves.js';
 import { farAt } from './false-accepts.js';
 import { estimateFar } from './far-estimate.js';
@@ -40,13 +39,13 @@ function riskOf(threshold: number, far: number | null, tooFew: boolean): string 
     : undefined;
 }
 
-/** Refuses a risky threshold that is not confirmed. With too few templates to tell, any below the presets is risky. */
-export async function vetThreshold(services: Services, threshold: number, confirmed: boolean): Promise<Risk> {
+/** Gives the higher of the two FARs, or null. Refuses a risky threshold that is not confirmed. With too few templates to tell, any below the presets is risky. */
+export async function vetThreshold(services: Services, threshold: number, confirmed: boolean): Promise<number | null> {
   const { measured, modelled } = farAt((await estimateFar(services, true)).trials, threshold);
   const far = measured.count || modelled.count ? Math.max(measured.rate ?? 0, modelled.rate ?? 0) : null;
   const risk = riskOf(threshold, far, measured.tooFew && modelled.tooFew);
   if (risk && !confirmed) {
     throw new KeygaitError('confirmation_required', `${risk} Confirm it to go ahead.`, { details: { far } });
   }
-  return { far, isRisky: risk !== undefined };
+  return far;
 }

@@ -1,7 +1,7 @@
 // Which heading means what in a file of users, and how a row's cells make one user.
 import { adoptHash, type BareScryptMaker, joinSalt } from '../../accounts/foreign-hashes.js';
 import type { ImportedUser } from '../../accounts/import.js';
-import { cleanName } from '../../accounts/names.js';
+import { cleanName } from '../../accounts/user.js';
 import {
   DISABLED_WORDS,
   isMissing,

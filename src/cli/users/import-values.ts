@@ -1,6 +1,6 @@
 // Reads one value of a file of users, as databases and spreadsheets write it. Each reader refuses what it cannot be sure of.
 import { domainToASCII } from 'node:url';
-import { checkRole } from '../../admin/accounts-api.js';
+import { checkRole } from '../../accounts/user.js';
 import { KeygaitError } from '../../errors.js';
 import * as fields from '../../http/routes/fields.js';
 

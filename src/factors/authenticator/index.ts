@@ -1,30 +1,81 @@
 import { Secret, TOTP } from 'otpauth';
 import { renderSVG } from 'uqr';
-import type { EnrolStep } from '../../flow/steps.js';
+import type { AccountTransaction } from '../../accounts/transaction.js';
+import { codeField, tidyCode, wrongCode } from '../codes.js';
+import type { Enrolment, EnrolmentDetails, Factor, StrongProof } from '../factor.js';
 
 const PERIOD_SECONDS = 30;
-
 /** 160 bits, as RFC 4226 advises. */
-export const newAuthenticatorSecret = (): string => new Secret({ size: 20 }).base32;
+const SECRET_BYTES = 20;
+/** Time steps that the app's clock may be off by, either way. */
+const DRIFT = 1;
+/** A used step further ahead than this was stored by a wrong clock, and must not hold back today's codes. */
+const MOST_STEPS_AHEAD = 10;
 
-/** The time step of which `code` is the code, allowing one step of drift either way. */
-export function stepOfCode(secret: string, code: string, now: number): number | undefined {
-  const totp = new TOTP({ secret, period: PERIOD_SECONDS });
-  const drift = totp.validate({ token: code, timestamp: now, window: 1 });
-  return drift === null ? undefined : totp.counter({ timestamp: now }) + drift;
+export interface Authenticator {
+  /** In base 32. */
+  secret: string;
+  /** The time step of the last code that was used, or 0. */
+  lastStep: number;
 }
 
-export function describeAuthenticator(
-  secret: string,
-  issuer: string,
-  label: string,
-): EnrolStep['authenticator'] & object {
-  // The colon parts issuer from label in the address, and a long label makes the picture too dense to scan.
+const stored = codeField<Authenticator>('authenticator');
+
+export const hasAuthenticator = (tx: AccountTransaction): boolean => stored.read(tx) !== undefined;
+
+/** The time step of which `code` is the code, unless that step or a later one has been used. */
+function unusedStepOf({ secret, lastStep }: Authenticator, code: string, now: number): number | undefined {
+  const totp = new TOTP({ secret, period: PERIOD_SECONDS });
+  const drift = totp.validate({ token: tidyCode(code), timestamp: now, window: DRIFT });
+  if (drift === null) return undefined;
+  const step = totp.counter({ timestamp: now }) + drift;
+  return step > lastStep || step < lastStep - MOST_STEPS_AHEAD ? step : undefined;
+}
+
+function describeSecret(secret: string, issuer: string, label: string): NonNullable<EnrolmentDetails['authenticator']> {
+  // The colon parts issuer from label in the URI, and a long label makes the picture too dense to scan.
   const tidy = (text: string): string => [...text.replaceAll(':', ' ')].slice(0, 64).join('');
   const uri = new TOTP({ secret, issuer: tidy(issuer), label: tidy(label), period: PERIOD_SECONDS }).toString();
-  return {
-    secret,
-    uri,
-    qr: `data:image/svg+xml;base64,${Buffer.from(renderSVG(uri, { border: 4 })).toString('base64')}`,
-  };
+  const picture = Buffer.from(renderSVG(uri, { border: 4 })).toString('base64');
+  return { secret, uri, qr: `data:image/svg+xml;base64,${picture}` };
 }
+
+const proof: StrongProof = {
+  isAvailable: hasAuthenticator,
+  async check(tx, code) {
+    const own = stored.read(tx)!;
+    const lastStep = unusedStepOf(own, code, tx.now);
+    return lastStep ? () => stored.write(tx, { ...own, lastStep }) : undefined;
+  },
+};
+
+const enrolment: Enrolment<Authenticator> = {
+  isPossible: () => true,
+  isLacking: (tx) => !hasAuthenticator(tx),
+  begin: () => ({ secret: new Secret({ size: SECRET_BYTES }).base32, lastStep: 0 }),
+  describe: ({ services, account }, { secret }) => ({
+    total: 0,
+    remaining: 0,
+    authenticator: describeSecret(secret, services.settings.siteName, account.username),
+  }),
+  async advance({ settings }, _accountId, draft, { code = '' }) {
+    // A draft that has had its code may be waiting for the session to be fresh again.
+    const lastStep = draft.lastStep || unusedStepOf(draft, code, settings.now());
+    if (!lastStep) throw wrongCode();
+    return { ...draft, lastStep };
+  },
+  progress: ({ lastStep }) => (lastStep ? 'complete' : 'empty'),
+  async store(tx, draft) {
+    await stored.write(tx, draft);
+    return { id: '' };
+  },
+};
+
+/** An app that shows time-based codes (TOTP, RFC 6238). */
+export const authenticator = {
+  name: 'authenticator',
+  list: (tx) => (hasAuthenticator(tx) ? [{ id: '' }] : []),
+  remove: (tx) => stored.write(tx, undefined),
+  proof,
+  enrolment,
+} as const satisfies Factor;

@@ -1,61 +1,68 @@
-import { type AccountTransaction, readRecord, writeRecord } from '../../accounts/transaction.js';
-import { type Device, enrol, entryProblem, type Sample, verify } from '../../rhythm/index.js';
+import { browserKind } from '../../accounts/browsers.js';
+import { accountStrictness } from '../../accounts/strictness.js';
+import { type AccountTransaction, readRecord, writeList } from '../../accounts/transaction.js';
+import { type Device, enrol, entryProblem, isSteady, type Sample, verify } from '../../rhythm/index.js';
 import type { Attempt } from '../../store/tables.js';
-import { type Packed, pack, unpack } from './packing.js';
-import {
-  DEVICES,
-  ENTRIES_TO_ENROL,
-  isTimed,
-  readTemplate,
-  strictnessFor,
-  teach,
-  templateName,
-  writeTemplate,
-} from './templates.js';
+import { learnEntry } from './learning.js';
+import { type PackedSample, packSample, unpackSample } from './packing.js';
+import { DEVICES, isTimed, readTemplate, templateName, writeTemplate } from './templates.js';
+import { roundScore } from './tries.js';
+
+/** More than an enrolment asks for, since ordinary sign-ins cost the owner nothing. */
+const SIGN_INS_FOR_A_TEMPLATE = 8;
 
 interface Gathered {
   at: number;
-  sample: Packed;
+  sample: PackedSample;
 }
 
-const gatheredName = (device: Device): string => `gathered:${device}`;
+const recordName = (device: Device): string => `gathered:${device}`;
+const gathered = (tx: AccountTransaction, device: Device): Gathered[] => readRecord(tx, recordName(device)) ?? [];
 
 /** Notes on the attempt what enforcing would have decided of its first try. */
-export async function scoreQuietly(work: AccountTransaction, attempt: Attempt, sample: Sample): Promise<void> {
-  const template = readTemplate(work, 'password', attempt.device)?.template;
+export async function scoreMonitored(
+  tx: AccountTransaction,
+  attempt: Attempt,
+  sample: Sample,
+  text: string,
+): Promise<void> {
+  const template = readTemplate(tx, 'password', attempt.device)?.template;
   if (template?.length !== sample.hold.length) return;
-  const { score, accepted } = verify(template, [sample], { strictness: await strictnessFor(work) });
-  Object.assign(attempt, { text: 'password', tries: 1, score, matched: accepted ? 1 : 0 });
+  const options = { strictness: await accountStrictness(tx), browser: browserKind(tx), text };
+  const { score, accepted } = verify(template, [sample], options);
+  Object.assign(attempt, { text: 'password', tries: 1, score: roundScore(score), matched: accepted ? 1 : 0 });
 }
 
 /** Once a monitored sign-in is complete: learns from a match, or keeps the entry toward a first template. */
-export async function learnQuietly(
-  work: AccountTransaction,
-  { at, device, matched }: Attempt,
+export async function learnMonitored(
+  tx: AccountTransaction,
+  attempt: Attempt,
   sample: Sample,
+  text?: string,
 ): Promise<void> {
-  if (matched) return teach(work, 'password', device, [sample], at);
-  if (work.secrets.updatedAt(templateName('password', device)) || !isTimed(work.services.settings, device)) return;
+  const { at, device } = attempt;
+  if (attempt.matched) return void (await learnEntry(tx, { text: 'password', device, sample, typed: text }, at));
+  if (tx.secrets.updatedAt(templateName('password', device)) || !isTimed(tx.services.settings, device)) return;
 
-  const kept = (readRecord<Gathered[]>(work, gatheredName(device)) ?? []).filter(
-    (entry) => unpack(entry.sample).hold.length === sample.hold.length,
-  );
-  const earlier = kept.map((entry) => unpack(entry.sample));
+  const kept = gathered(tx, device)
+    .filter((entry) => unpackSample(entry.sample).hold.length === sample.hold.length)
+    .slice(1 - SIGN_INS_FOR_A_TEMPLATE);
+  const earlier = kept.map((entry) => unpackSample(entry.sample));
   if (entryProblem(sample, earlier, { device })) return;
-  if (kept.length + 1 < ENTRIES_TO_ENROL.password) {
-    return writeRecord(work, gatheredName(device), [...kept, { at, sample: pack(sample) }]);
+  const samples = [...earlier, sample];
+  if (samples.length < SIGN_INS_FOR_A_TEMPLATE || !isSteady(samples, { device, text })) {
+    return writeList(tx, recordName(device), [...kept, { at, sample: packSample(sample) }]);
   }
-  await writeTemplate(work, 'password', { template: await enrol([...earlier, sample], { device }), cohort: 0 });
-  await work.secrets.remove([gatheredName(device)]);
-  work.account.enrolled = 1;
-  work.emit('factorAdded', { factor: 'password', device });
+  await writeTemplate(tx, 'password', { template: await enrol(samples, { device, text }), cohort: 0 });
+  await writeList(tx, recordName(device), []);
+  tx.account.enrolled = 1;
+  tx.emit('factorAdded', { factor: 'password', device });
 }
 
-/** Drops the entry gathered at one sign-in, or all of them. */
-export async function dropGathered(work: AccountTransaction, at?: number): Promise<void> {
-  if (at === undefined) return work.secrets.remove(DEVICES.map(gatheredName));
-  for (const name of DEVICES.map(gatheredName)) {
-    const kept = readRecord<Gathered[]>(work, name)?.filter((entry) => entry.at !== at);
-    if (kept) await writeRecord(work, name, kept);
+/** Drops the entries that were gathered from a time on, or all of them. */
+export async function dropGathered(tx: AccountTransaction, since = 0): Promise<void> {
+  for (const device of DEVICES) {
+    const kept = since ? gathered(tx, device).filter(({ at }) => at < since) : [];
+    await writeList(tx, recordName(device), kept);
   }
 }

@@ -7,10 +7,10 @@ const STEPS_PER_MS = 2;
 const MISSING = 0xffff;
 
 /** A sample as text of one size for every length, so that a sealed row does not tell how long the password is. */
-export type Packed = string;
+export type PackedSample = string;
 
 /** The layout is 16-bit little-endian: the length, then the holds and the gaps in half milliseconds. */
-export function pack({ hold, gap }: Sample): Packed {
+export function packSample({ hold, gap }: Sample): PackedSample {
   const bytes = Buffer.alloc(4 * MAX_SAMPLE_LENGTH);
   bytes.writeUInt16LE(hold.length);
   for (const [i, ms] of [...hold, ...gap].entries()) {
@@ -19,7 +19,7 @@ export function pack({ hold, gap }: Sample): Packed {
   return bytes.toString('base64');
 }
 
-export function unpack(packed: Packed): Sample {
+export function unpackSample(packed: PackedSample): Sample {
   const bytes = Buffer.from(packed, 'base64');
   const length = bytes.readUInt16LE();
   const timings = Array.from({ length: 2 * length - 1 }, (_, i) => {

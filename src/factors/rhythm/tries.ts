@@ -1,96 +1,143 @@
-import { notify } from '../../accounts/mail.js';
-import { type AccountTransaction, readRecord, writeRecord } from '../../accounts/transaction.js';
-import type { Text } from '../../flow/steps.js';
-import { type Device, type Sample, verifyTries } from '../../rhythm/index.js';
+import { browserKind, currentBrowserId } from '../../accounts/browsers.js';
+import { notifyOwner } from '../../accounts/mail.js';
+import { accountStrictness } from '../../accounts/strictness.js';
+import { type AccountTransaction, readRecord, writeList } from '../../accounts/transaction.js';
+import { cameClose, type Device, isTyped, MAX_TRIES, type Sample, type Try, verifyTries } from '../../rhythm/index.js';
+import { updateBrowsers } from '../../store/browsers.js';
 import type { Attempt } from '../../store/tables.js';
-import { type Packed, pack, unpack } from './packing.js';
-import { DEVICES, readTemplate, strictnessFor, TEXTS, teach } from './templates.js';
+import type { CheckedEntry, Text } from '../factor.js';
+import { isReplayOfUnlearned, keepAgainstReplay, learnEntry } from './learning.js';
+import { type PackedSample, packSample, unpackSample } from './packing.js';
+import { readTemplate } from './templates.js';
 
-export const MAX_TRIES = 3;
+const RECORD = 'tries';
 
-/** A sign-in that has passed the password. */
-export interface SignIn {
-  attempt: Attempt;
-  /** Checks a retyped password. Null if none was given, as after another strategy's sign-in. */
-  passwordHash: string | null;
-  /** Shared by the sign-ins that one session starts over, so that its own failures are not taken for a stranger's. */
-  visit: number;
-}
-
-interface Try {
+interface FailedTry {
+  /** Of its sign-in. */
   at: number;
-  visit: number;
   text: Text;
   device: Device;
-  sample: Packed;
+  sample: PackedSample;
+  /** The next three are absent from a try of format 1, which counts as a new browser's. */
+  browserId?: string;
+  isFromKnown?: boolean;
+  wasClose?: boolean;
 }
 
-const failedTries = (work: AccountTransaction): Try[] => readRecord<Try[]>(work, 'tries') ?? [];
+const failedTries = (tx: AccountTransaction): FailedTry[] => readRecord(tx, RECORD) ?? [];
 
-/** How many of the failed tries on the account were someone else's. */
-export function triesFromElsewhere(work: AccountTransaction, { visit }: SignIn): number {
-  return failedTries(work).filter((failed) => failed.visit !== visit).length;
+/** A known browser has tries of its own. All new browsers share the account's. */
+const triesHolder = (tx: AccountTransaction): { tries: number } => tx.browser ?? tx.account;
+
+export const triesLeft = (tx: AccountTransaction): number => Math.max(0, MAX_TRIES - triesHolder(tx).tries);
+
+const isInOwnPool = ({ browser }: AccountTransaction, failed: FailedTry): boolean =>
+  browser ? failed.isFromKnown === true && failed.browserId === browser.id : !failed.isFromKnown;
+
+/** The sample, if a person typed it who has agreed to be timed. Any other is as good as a filled-in password. */
+export function usableSample(
+  { account }: AccountTransaction,
+  sample: Sample | undefined,
+  device: Device,
+): Sample | undefined {
+  return sample && account.consentedAt !== null && isTyped(sample, { device }) ? sample : undefined;
+}
+
+/** Scores are stored to a tenth. More digits would help someone with the database work back to the text. */
+export const roundScore = (score: number): number => Math.floor(10 * score) / 10;
+
+function earlierTries(tx: AccountTransaction, entry: CheckedEntry): Try[] {
+  const texts = { password: undefined, phrase: tx.services.phrase, [entry.of]: entry.text };
+  return failedTries(tx).flatMap((failed) => {
+    const template = isInOwnPool(tx, failed) ? readTemplate(tx, failed.text, failed.device)?.template : undefined;
+    const sample = unpackSample(failed.sample);
+    return template?.length === sample.hold.length ? [{ template, sample, text: texts[failed.text] }] : [];
+  });
 }
 
 /**
- * Spends one of the account's tries on an entry, pooled with every failed one before it. Without a template that fits
- * the entry, nothing is spent and the answer is no.
+ * Spends a try on an entry, pooled with the failed tries before it, and notes the result on the attempt. An entry that
+ * no template fits spends nothing.
  */
 export async function tryEntry(
-  work: AccountTransaction,
-  signIn: SignIn,
-  text: Text,
-  sample: Sample,
+  tx: AccountTransaction,
+  attempt: Attempt,
+  entry: CheckedEntry,
 ): Promise<'match' | 'no_match' | 'unscored'> {
-  const { attempt, visit } = signIn;
-  const template = readTemplate(work, text, attempt.device)?.template;
-  if (work.account.tries >= MAX_TRIES || template?.length !== sample.hold.length) return 'unscored';
+  const { of: text, sample } = entry;
+  const { device } = attempt;
+  const template = readTemplate(tx, text, device)?.template;
+  if (!sample || !triesLeft(tx) || template?.length !== sample.hold.length) return 'unscored';
 
-  const earlier = failedTries(work);
-  const pool = earlier.flatMap((failed) => {
-    const against = readTemplate(work, failed.text, failed.device)?.template;
-    const sample = unpack(failed.sample);
-    return against?.length === sample.hold.length ? [{ template: against, sample }] : [];
-  });
-  const { score, accepted } = verifyTries([...pool, { template, sample }], { strictness: await strictnessFor(work) });
-  attempt.text = text;
-  attempt.tries += 1;
-  attempt.score = Math.max(score, attempt.score ?? score);
-  attempt.matched = accepted ? 1 : 0;
-  if (accepted) return 'match';
+  const tries = [...earlierTries(tx, entry), { template, sample, text: entry.text }];
+  const verdict = verifyTries(tries, { strictness: await accountStrictness(tx), browser: browserKind(tx) });
+  const isMatch = verdict.accepted && !isReplayOfUnlearned(tx, sample);
+  const score = Math.max(roundScore(verdict.score), attempt.score ?? Number.NEGATIVE_INFINITY);
+  Object.assign(attempt, { text, tries: attempt.tries + 1, score, matched: isMatch ? 1 : 0 });
+  if (isMatch) return 'match';
 
-  await writeRecord(work, 'tries', [
-    ...earlier,
-    { at: attempt.at, visit, text, device: attempt.device, sample: pack(sample) },
-  ]);
-  work.account.tries += 1;
-  work.emit('signInFailed', { at: 'rhythm', address: work.visitor.address });
-  if (work.account.tries === MAX_TRIES) notify(work, 'failed_tries');
+  const failed: FailedTry = {
+    at: attempt.at,
+    text,
+    device,
+    sample: packSample(sample),
+    browserId: currentBrowserId(tx),
+    isFromKnown: tx.browser !== undefined,
+    wasClose: cameClose(template, sample, { text: entry.text }),
+  };
+  await writeList(tx, RECORD, [...failedTries(tx), failed]);
+  triesHolder(tx).tries += 1;
+  tx.emit('signInFailed', { at: 'rhythm', address: tx.visitor.ip });
+  if (!triesLeft(tx)) notifyOwner(tx, 'failed_tries');
   return 'no_match';
 }
 
-export async function clearTries(work: AccountTransaction): Promise<void> {
-  work.account.tries = 0;
-  await work.secrets.remove(['tries']);
+/** A proof or a match shows who is there now, not who typed before. So a miss is learned only if it came close. */
+export async function learnMisses(tx: AccountTransaction, signInAt: number, ownerTypedThem: boolean): Promise<void> {
+  for (const { at, text, device, sample, isFromKnown, wasClose } of failedTries(tx)) {
+    if (at !== signInAt || !isFromKnown || !(wasClose || ownerTypedThem)) continue;
+    await learnEntry(tx, { text, device, sample: unpackSample(sample) }, signInAt);
+  }
 }
 
-/** After a match or a code: the templates learn this sign-in's entries, and nobody else's. */
-export async function settleTries(
-  work: AccountTransaction,
-  signIn: SignIn,
-  matched?: { text: Text; sample: Sample },
-): Promise<void> {
-  const { at, device: lastDevice } = signIn.attempt;
-  const own = failedTries(work)
-    .filter((failed) => failed.at === at)
-    .map(({ text, device, sample }) => ({ text, device, sample: unpack(sample) }))
-    .concat(matched ? [{ ...matched, device: lastDevice }] : []);
-  for (const text of TEXTS) {
-    for (const device of DEVICES) {
-      const samples = own.filter((entry) => entry.text === text && entry.device === device).map(({ sample }) => sample);
-      await teach(work, text, device, samples, at);
-    }
-  }
-  if (work.account.tries < MAX_TRIES && triesFromElsewhere(work, signIn)) notify(work, 'failed_tries');
-  await clearTries(work);
+async function giveBack(tx: AccountTransaction, isGivenBack: (failed: FailedTry) => boolean): Promise<void> {
+  const all = failedTries(tx);
+  const given = all.filter(isGivenBack);
+  if (given.length === 0) return;
+  tx.account.tries = Math.max(0, tx.account.tries - given.filter(({ isFromKnown }) => !isFromKnown).length);
+  await writeList(
+    tx,
+    RECORD,
+    all.filter((failed) => !given.includes(failed)),
+  );
+}
+
+/** After a strong proof, or a match in a known browser. Tries that other browsers spent stay spent. */
+export async function giveBackOwnTries(tx: AccountTransaction): Promise<void> {
+  const browserId = currentBrowserId(tx);
+  if (tx.browser) tx.browser.tries = 0;
+  await giveBack(tx, (failed) => failed.browserId === browserId);
+}
+
+/** For the owner's "that was me": the tries that new browsers spent in these sign-ins, or in any. */
+export async function giveBackNewBrowsersTries(tx: AccountTransaction, signIns?: number[]): Promise<void> {
+  await giveBack(tx, ({ at, isFromKnown }) => !isFromKnown && (!signIns || signIns.includes(at)));
+  if (!signIns) tx.account.tries = 0;
+}
+
+export async function giveBackAllTries(tx: AccountTransaction): Promise<void> {
+  tx.account.tries = 0;
+  if (tx.browser) tx.browser.tries = 0;
+  await updateBrowsers(tx.db, tx.account.id, { tries: 0 });
+  await writeList(tx, RECORD, []);
+}
+
+/** A match in a new browser teaches nothing and gives nothing back: it may be the one false accept. */
+export async function settleMatch(tx: AccountTransaction, { at, device }: Attempt, entry: CheckedEntry): Promise<void> {
+  const sample = entry.sample!;
+  const isLearned = await learnEntry(tx, { text: entry.of, device, sample, typed: entry.text }, at);
+  if (!isLearned) await keepAgainstReplay(tx, sample);
+  if (!tx.browser) return;
+  await learnMisses(tx, at, false);
+  await giveBackOwnTries(tx);
 }

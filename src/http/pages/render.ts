@@ -2,12 +2,12 @@ import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { Eta } from 'eta';
 import type { Request, Response } from 'express';
-import { fill } from '../../accounts/mail.js';
+import { fillPlaceholders } from '../../accounts/mail.js';
 import type { Reason } from '../../meter/index.js';
 import { packageFile } from '../../package-file.js';
 import type { HttpContext } from '../context.js';
 import { hasRole, identityOf } from '../session/identity.js';
-import { urlsOf } from '../urls.js';
+import { urlsOf, withReturn } from '../urls.js';
 
 export interface ErrorBody {
   code: string;
@@ -75,7 +75,9 @@ export async function sendPage(
     ...urlsOf(options, req),
     ...view,
     values,
-    t: (key: string, given: Record<string, unknown> = {}): string => fill(messageOf(http, req, key) ?? key, given),
+    returnQuery: values.returnTo ? withReturn('', values.returnTo) : '',
+    t: (key: string, given: Record<string, unknown> = {}): string =>
+      fillPlaceholders(messageOf(http, req, key) ?? key, given),
     site: options.siteName,
     stylesheet: options.pages ? options.pages.stylesheet : undefined,
     user: identityOf(req)?.user,

@@ -1,15 +1,19 @@
 import type { Request, Response } from 'express';
-import { notSignedIn } from '../../accounts/logins.js';
+import { notSignedIn } from '../../accounts/identity.js';
+import { forbidden } from '../../admin/actions.js';
 import { KeygaitError } from '../../errors.js';
+import { proveFresh } from '../../flow/fresh-proof.js';
 import type { HttpContext } from '../context.js';
-import { forbidden, sendToSignIn } from '../guards.js';
+import { hasFreshSession, sendToProof, sendToSignIn } from '../guards.js';
 import { errorBody, explain, sendFailure, setErrorStatus } from '../pages/failures.js';
 import { sendPage, wantsPage } from '../pages/render.js';
+import { saveVisitor } from '../routes/answers.js';
 import { ROUTES } from '../routes/index.js';
 import type { Answer, Route } from '../routes/route.js';
 import { hasRole, identityOf } from '../session/identity.js';
 import { cookieWouldBeLost } from '../session/record.js';
 import { visitorOf } from '../session/visitor.js';
+import { urlsOf } from '../urls.js';
 import { parseInput, readBody } from './body.js';
 import { isCrossSite } from './cross-site.js';
 import { insecureConnection } from './deployment.js';
@@ -34,7 +38,18 @@ async function run(
   if (route.access && !identityOf(req)) throw notSignedIn();
   if (route.access === 'admin' && !(await hasRole(http, req, 'admin'))) throw forbidden();
   const input = route.input && parseInput(route.input, given);
-  return route.handle({ http, services: await http.started(), req, res, visitor: visitorOf(req), input });
+  const call = { http, services: await http.started(), req, res, visitor: visitorOf(req), input };
+  const { code } = (input ?? {}) as { code?: string };
+  if (!route.takesProof || !code || hasFreshSession(http, req)) return route.handle(call);
+  const proved = await proveFresh(call.services, call.visitor, code);
+  await saveVisitor(call, proved);
+  return route.handle({ ...call, visitor: proved.visitor });
+}
+
+/** The page of the form that a request came from, with the choices that were made on it. */
+function formUrlOf({ options }: HttpContext, route: Route, req: Request): string {
+  const query = String(new URLSearchParams(valuesOf(req)));
+  return `${urlsOf(options, req).base}${route.form ?? route.path}${query && `?${query}`}`;
 }
 
 export function sendAnswer(
@@ -104,6 +119,7 @@ export function createDispatcher(http: HttpContext): Dispatcher {
       const failure = explain(http, error);
       if (res.headersSent) return void res.destroy();
       if (failure.code === 'not_signed_in' && route.template) return sendToSignIn(http, req, res);
+      if (failure.code === 'proof_required') return sendToProof(http, req, res, formUrlOf(http, route, req));
       if (wantsPage(http, req) && req.session && (await showAgain(route, req, res, failure))) return;
       await sendFailure(http, req, res, failure);
     },

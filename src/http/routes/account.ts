@@ -1,107 +1,97 @@
 import * as z from 'zod';
-import type { Services, StepResult, Visitor } from '../../accounts/services.js';
-import {
-  addFactor,
-  changeEmail,
-  changePassword,
-  deleteOwnAccount,
-  deleteRhythm,
-  removeFactor,
-  replaceRecoveryCodes,
-} from '../../flow/changes.js';
 import { resendConfirmation } from '../../flow/email.js';
-import { exportAccount, forgetBrowser, notMe, overview, signOutEverywhere } from '../../flow/overview.js';
-import { acknowledge, noteReturn, pageUrl, saveAndAnswer } from './answers.js';
-import { code, device, email, factor, optional, password, token } from './fields.js';
+import { exportAccount, readOverview } from '../../flow/overview.js';
+import { confirmSignIns, previewReport, reportSignIn } from '../../flow/report.js';
+import { forgetBrowser, signOutEverywhere } from '../../flow/sessions.js';
+import type { StepResult } from '../../flow/steps.js';
+import { keepReturnUrl } from '../session/return-url.js';
+import { acknowledge, pageUrl, saveAndAnswer } from './answers.js';
+import { flag, moment, optional, proofCode, token } from './fields.js';
 import { type Answer, type Call, type Route, route } from './route.js';
 import { siteFacts } from './sign-up.js';
 
-const authority = z.object({ password: optional(password), code, device });
-
-const page = (path: string, template: string, summary: string): Route =>
-  route({
-    method: 'GET',
-    path,
-    summary,
-    reply: 'Overview',
-    access: 'user',
-    template,
-    handle: async ({ services, visitor }) => ({
-      body: { ...siteFacts(services), ...(await overview(services, visitor)) },
-    }),
-  });
-
 /** Whatever follows a change, such as an enrolment, ends on the account page. */
-function backToAccount(call: Call, advance: StepResult, notice: string | undefined): Promise<Answer> {
-  noteReturn(call, pageUrl(call, '/account'));
-  return saveAndAnswer(call, advance, advance.step.mail === 'sent' ? 'email_sent' : notice);
+export function backToAccount(call: Call, result: StepResult, notice: string | undefined): Promise<Answer> {
+  keepReturnUrl(call.http.options, call.req, pageUrl(call, '/account'));
+  return saveAndAnswer(call, result, result.step.mail === 'sent' ? 'email_sent' : notice);
 }
 
-/** A change that takes the password and a code, with the page of its form. */
-function change<Input>(
-  path: string,
-  summary: string,
-  input: z.ZodType<Input>,
-  apply: (services: Services, visitor: Visitor, input: Input) => Promise<StepResult>,
-  notice?: string,
-): Route[] {
-  const handle = async (call: Call<Input>): Promise<Answer> =>
-    backToAccount(call, await apply(call.services, call.visitor, call.input), notice);
-  return [
-    page(path, 'change', `The page to: ${summary}`),
-    route({ method: 'POST', path, summary, input, reply: 'Step', access: 'user', handle }),
-  ];
-}
-
-const ofOwnPassword = (routes: Route[]): Route[] => routes.map((each) => ({ ...each, ownPassword: true }));
-const action = { method: 'POST', access: 'user', form: '/account' } as const;
+const VIEW = { method: 'GET', access: 'user' } as const;
+const ACTION = { method: 'POST', access: 'user', form: '/account' } as const;
 
 export const accountRoutes: Route[] = [
-  page('/account', 'account', 'The account page'),
-  ...ofOwnPassword([
-    ...change(
-      '/account/password',
-      'Change the password',
-      authority.extend({ newPassword: password }),
-      changePassword,
-      'password_changed',
-    ),
-    ...change('/account/email', 'Change the address', authority.extend({ email }), changeEmail, 'email_changed'),
-    ...change('/account/delete', 'Delete the account', authority, deleteOwnAccount, 'account_deleted'),
-  ]),
-  ...change('/account/factors/add', 'Add or redo a factor', authority.extend({ factor }), addFactor),
-  ...change('/account/factors/remove', 'Remove a factor', authority.extend({ factor }), removeFactor, 'factor_removed'),
-  ...change('/account/codes', 'Replace the recovery codes', authority, replaceRecoveryCodes),
-  ...change('/account/rhythm/delete', 'Delete all rhythm data', authority, deleteRhythm, 'rhythm_deleted'),
   route({
-    ...action,
-    path: '/account/not-me',
-    summary: "Report a sign-in as someone else's",
-    input: z.object({ at: z.coerce.number().int().min(0) }),
-    reply: 'Step',
-    handle: async (call) => backToAccount(call, await notMe(call.services, call.visitor, call.input.at), 'disowned'),
+    ...VIEW,
+    path: '/account',
+    summary: 'The account page',
+    input: z.object({
+      before: optional(moment).describe('For older sign-ins: the `olderSignIns` of the page before.'),
+    }),
+    reply: 'Overview',
+    template: 'account',
+    handle: async ({ services, visitor, input }) => ({
+      body: { ...siteFacts(services), ...(await readOverview(services, visitor, input.before)) },
+    }),
   }),
   route({
-    ...action,
-    path: '/account/browsers/forget',
-    summary: 'Stop remembering a browser',
-    input: z.object({ id: token }),
+    ...VIEW,
+    path: '/account/not-me',
+    summary: 'What reporting a sign-in would do',
+    input: z.object({ at: moment }),
+    reply: 'ReportPreview',
+    template: 'report',
+    handle: async ({ services, visitor, input }) => ({ body: await previewReport(services, visitor, input.at) }),
+  }),
+  route({
+    ...ACTION,
+    path: '/account/not-me',
+    summary: "Report a sign-in as someone else's. It takes `confirm`",
+    input: z.object({ at: moment, confirm: flag, code: proofCode }),
+    reply: 'Step',
+    form: '/account/not-me',
+    takesProof: true,
+    async handle(call) {
+      const result = await reportSignIn(call.services, call.visitor, call.input.at, call.input.confirm === true);
+      return backToAccount(call, result, 'disowned');
+    },
+  }),
+  route({
+    ...ACTION,
+    path: '/account/was-me',
+    summary: "Say that sign-ins were one's own, which gives back their tries. With no `at`, all new browsers' tries",
+    input: z.object({
+      at: optional(z.union([moment.transform((at) => [at]), z.array(moment).max(50)])),
+      code: proofCode,
+    }),
     reply: 'Ok',
+    takesProof: true,
+    async handle(call) {
+      await confirmSignIns(call.services, call.visitor, call.input.at);
+      return acknowledge(call, '/account', 'confirmed');
+    },
+  }),
+  route({
+    ...ACTION,
+    path: '/account/browsers/forget',
+    summary: 'Make a known browser new again, and sign it out',
+    input: z.object({ id: token, code: proofCode }),
+    reply: 'Ok',
+    takesProof: true,
     async handle(call) {
       await forgetBrowser(call.services, call.visitor, call.input.id);
       return acknowledge(call, '/account', 'browser_forgotten');
     },
   }),
   route({
-    ...action,
+    ...ACTION,
     path: '/account/logout-everywhere',
-    summary: 'End every session and forget every browser',
+    summary: 'End every session, and stop remembering every browser',
     reply: 'Step',
     handle: async (call) =>
       saveAndAnswer(call, await signOutEverywhere(call.services, call.visitor), 'signed_out_everywhere'),
   }),
   route({
-    ...action,
+    ...ACTION,
     path: '/account/email/resend',
     summary: 'Mail the confirming link again',
     reply: 'Ok',
@@ -111,11 +101,10 @@ export const accountRoutes: Route[] = [
     },
   }),
   route({
-    method: 'GET',
+    ...VIEW,
     path: '/account/export',
     summary: "Download the account's data",
     reply: 'Overview',
-    access: 'user',
     async handle({ services, visitor, res }) {
       const body = await exportAccount(services, visitor);
       res.attachment('account.json');

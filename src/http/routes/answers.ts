@@ -1,32 +1,22 @@
-import type { StepResult } from '../../accounts/services.js';
 import { issueTicket } from '../../flow/current-step.js';
-import type { DoneStep, Step } from '../../flow/steps.js';
+import type { DoneStep, Step, StepResult } from '../../flow/steps.js';
 import { saveAuthState } from '../session/identity.js';
-import { contentsOf, recordOf, updateRecord } from '../session/record.js';
-import { updateCookies } from '../session/visitor.js';
-import { safeReturn, urlsOf, withQuery } from '../urls.js';
+import { recordOf } from '../session/record.js';
+import { returnUrlOf } from '../session/return-url.js';
+import { updateBrowserCookies } from '../session/visitor.js';
+import { urlsOf, withQuery } from '../urls.js';
 import type { Answer, Call } from './route.js';
 
-type Context = Omit<Call, 'input'>;
+type CallContext = Omit<Call, 'input'>;
 
-/** Notes where to go once signed in. An address that would leave the site is ignored. */
-export function noteReturn({ http, req }: Context, address: unknown): void {
-  const returnTo = safeReturn(http.options, address);
-  if (returnTo) updateRecord(req, { returnTo });
-}
-
-/** `session.returnTo` is where Passport apps keep it. */
-function returnUrl({ http, req }: Context): string {
-  return recordOf(req).returnTo ?? safeReturn(http.options, contentsOf(req).returnTo) ?? urlsOf(http.options, req).home;
-}
-
-export function pageUrl({ http, req }: Context, path: string, notice?: string): string {
+export function pageUrl({ http, req }: CallContext, path: string, notice?: string): string {
   const { base, signInUrl } = urlsOf(http.options, req);
   const url = path === '/login' ? signInUrl : base + path;
   return notice ? withQuery(url, 'notice', notice) : url;
 }
 
-const hasNews = (step: DoneStep): boolean => Boolean(step.recoveryCodes || step.failedTries || step.offers);
+const hasNews = ({ recoveryCodes, otherSignIns, offers, changePassword }: DoneStep): boolean =>
+  Boolean(recoveryCodes || otherSignIns || offers || changePassword);
 
 /** The page of a step. `done` has one only while it has something to show. */
 export function pathOf(step: Step): string | undefined {
@@ -34,25 +24,43 @@ export function pathOf(step: Step): string | undefined {
   return step.next === 'enrol' || step.next === 'login' ? `/${step.next}` : '/verify';
 }
 
-export async function answerStep(call: Context, step: Step, notice?: string): Promise<Answer> {
-  const shown = step.mail === 'failed' ? 'mail_failed' : notice;
-  const returnTo = returnUrl(call);
+function noticeOf(step: Step, notice: string | undefined): string | undefined {
+  if (step.mail === 'failed') return 'mail_failed';
+  return step.next === 'login' && step.lapsed ? 'step_lapsed' : notice;
+}
+
+/** Where a browser goes for a step. That a password is weak is stored nowhere, so it travels in the URL. */
+function redirectFor(call: CallContext, step: Step, returnTo: string, notice: string | undefined): string {
   const path = pathOf(step) ?? (returnTo === pageUrl(call, '/account') ? '/account' : undefined);
-  const redirect = path ? pageUrl(call, path, shown) : returnTo;
+  const url = path ? pageUrl(call, path, noticeOf(step, notice)) : returnTo;
+  return step.next === 'done' && step.changePassword === 'weak' ? withQuery(url, 'changePassword', 'weak') : url;
+}
+
+export async function answerStep(call: CallContext, step: Step, notice?: string): Promise<Answer> {
+  const returnTo = returnUrlOf(call.http.options, call.req);
+  const redirect = redirectFor(call, step, returnTo, notice);
   if (step.next === 'done') return { body: { ...step, returnTo }, redirect };
   if (step.next !== 'enrol') return { body: step, redirect };
-  return { body: { ...step, ticket: await issueTicket(call.services, recordOf(call.req).pendingId!) }, redirect };
+  return { body: { ...step, ticket: await issueTicket(call.services, recordOf(call.req)) }, redirect };
+}
+
+/** Stores what a flow has made of the visitor, in the session and the cookies. */
+export async function saveVisitor(
+  { http, services, req, res, visitor }: CallContext,
+  result: StepResult,
+): Promise<void> {
+  updateBrowserCookies(req, res, visitor, result.visitor);
+  await saveAuthState(http, services, req, visitor, result.visitor);
 }
 
 /** Saves the session, and only then answers with the step. */
-export async function saveAndAnswer(call: Context, { step, visitor }: StepResult, notice?: string): Promise<Answer> {
-  updateCookies(call.req, call.res, call.visitor, visitor);
-  await saveAuthState(call.http, call.services, call.req, call.visitor, visitor);
-  return answerStep(call, step, notice);
+export async function saveAndAnswer(call: CallContext, result: StepResult, notice?: string): Promise<Answer> {
+  await saveVisitor(call, result);
+  return answerStep(call, result.step, notice);
 }
 
 /** For a request that changes no step. */
-export const acknowledge = (call: Context, path: string, notice: string): Answer => ({
+export const acknowledge = (call: CallContext, path: string, notice: string): Answer => ({
   body: { ok: true },
   redirect: pageUrl(call, path, notice),
 });

@@ -1,5 +1,6 @@
 import * as z from 'zod';
-import { MAX_NAME_LENGTH } from '../../accounts/names.js';
+import { MAX_NAME_LENGTH } from '../../accounts/user.js';
+import { PROOF_FACTORS, SECOND_FACTORS } from '../../factors/index.js';
 import { MAX_SAMPLE_LENGTH, MAX_TIMING_MS } from '../../factors/rhythm/packing.js';
 import type { Sample } from '../../rhythm/index.js';
 
@@ -41,12 +42,24 @@ export const password = z
   .max(MAX_PASSWORD_UNITS)
   .refine((text) => !/\p{Cs}/u.test(text), 'must be valid Unicode');
 export const email = z.string().trim().max(254).regex(z.regexes.html5Email, 'must be a mail address');
-export const code = line(64);
+/** A strong proof, as text. Most are short codes, but one that a device signs is long. */
+export const code = line(16_384);
+export const proofCode = optional(code).describe('A strong proof, which is used only if the session is not fresh.');
 export const token = line(128);
 export const flag = optional(z.preprocess((value) => FLAGS.get(value) ?? value, z.boolean()));
 export const device = optional(z.enum(['keyboard', 'touch']));
-export const factor = z.enum(['password', 'phrase', 'authenticator']);
-export const returnTo = optional(z.string().max(2048));
+export const factor = z.enum(SECOND_FACTORS.map(({ name }) => name));
+export const proofName = z.enum(PROOF_FACTORS.map(({ name }) => name));
+/** One that cannot be used is ignored, never refused: the visitor must still be able to sign in. */
+export const returnTo = optional(z.string()).catch(undefined);
+
+/** A query or a form gives a number as text. Unlike coercion, this takes neither `true` nor a blank for one. */
+export const numeric = <T extends z.ZodType>(schema: T): z.ZodType<z.output<T>> =>
+  z.preprocess((value) => (typeof value === 'string' && value.trim() ? Number(value) : value), schema);
+
+/** Milliseconds since 1970. */
+export const moment = numeric(z.int().min(0));
+
 export const sample = optional(
   z
     .preprocess(fromJson, z.object({ hold: timings, gap: timings }).nullable())

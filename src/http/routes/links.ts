@@ -1,7 +1,7 @@
 import * as z from 'zod';
-import { findLink } from '../../accounts/links.js';
-import { confirmAddress } from '../../flow/email.js';
-import { inspectLink, requestReset, resetPassword } from '../../flow/reset.js';
+import { findLink, inspectLink } from '../../accounts/links.js';
+import { confirmEmail } from '../../flow/email.js';
+import { describeReset, requestReset, resetPassword } from '../../flow/reset.js';
 import { acknowledge, pageUrl, saveAndAnswer } from './answers.js';
 import { code, device, optional, password, token, username } from './fields.js';
 import { type Route, route } from './route.js';
@@ -23,7 +23,7 @@ export const linkRoutes: Route[] = [
   route({
     method: 'POST',
     path: '/forgot',
-    summary: 'Mail a reset link. `username` may be a name or an address; the reply is the same for any',
+    summary: 'Mail a reset link. `username` may be a name or an email; the reply is the same for any',
     input: z.object({ username }),
     reply: 'Ok',
     status: 202,
@@ -42,17 +42,16 @@ export const linkRoutes: Route[] = [
     template: 'reset',
     async handle(call) {
       const { services, http, input } = call;
-      const { token, account } = await inspectLink(services, ['reset', 'rescue'], input.token);
-      const body = { ...siteFacts(services), username: account.username, needsCode: token.kind === 'reset' };
+      const body = { ...siteFacts(services), ...(await describeReset(services, call.visitor, input.token)) };
       // The app holds this user's password, so an admin's link resets the second factor alone.
-      const external = !account.passwordHash || http.options.secondFactor.signInUrl;
+      const external = !body.ownsPassword || http.options.secondFactor.signInUrl;
       return { body, redirect: external ? pageUrl(call, `/claim?token=${input.token}`) : undefined };
     },
   }),
   route({
     method: 'POST',
     path: '/reset',
-    summary: "Set a new password with a link, and with a code unless the link is an admin's",
+    summary: 'Set a new password with a link, and in a new browser with a strong proof that was not mailed',
     input: link.extend({ password, code: optional(code), device }),
     reply: 'Step',
     ownPassword: true,
@@ -62,7 +61,7 @@ export const linkRoutes: Route[] = [
   route({
     method: 'GET',
     path: '/confirm',
-    summary: 'The page of a link that confirms an address',
+    summary: 'The page of a link that confirms an email',
     input: link,
     reply: 'Ok',
     template: 'confirm',
@@ -74,11 +73,11 @@ export const linkRoutes: Route[] = [
   route({
     method: 'POST',
     path: '/confirm',
-    summary: 'Confirm an address',
+    summary: 'Confirm an email',
     input: link,
     reply: 'Ok',
     async handle(call) {
-      await confirmAddress(call.services, call.input.token);
+      await confirmEmail(call.services, call.input.token);
       return acknowledge(call, call.visitor.loginId ? '/account' : '/login', 'email_confirmed');
     },
   }),

@@ -1,6 +1,7 @@
 import type { Request, Response } from 'express';
 import type { z } from 'zod';
-import type { Services, Visitor } from '../../accounts/services.js';
+import type { Services } from '../../accounts/services.js';
+import type { Visitor } from '../../accounts/visitor.js';
 import type { HttpContext } from '../context.js';
 
 export interface Call<Input = unknown> {
@@ -28,10 +29,12 @@ export interface Route<Input = unknown> {
   path: string;
   summary: string;
   input?: z.ZodType<Input>;
-  /** The name of the reply's schema in `replies.ts`. Without one, the reply is documented as an object. */
+  /** The name of the reply's schema in tools/openapi/replies.ts. Without one, the reply is documented as an object. */
   reply?: string;
   status?: number;
   access?: 'user' | 'admin';
+  /** POST: a `code` in the body first makes the session fresh, as `POST /prove` would. */
+  takesProof?: true;
   /** Off where the app checks passwords itself. */
   ownPassword?: true;
   /** GET: the template that shows the answer. */

@@ -1,10 +1,10 @@
 import * as z from 'zod';
-import { signOut } from '../../accounts/logins.js';
-import { currentStep, moveOn } from '../../flow/current-step.js';
-import { mailCode } from '../../flow/email.js';
-import { signIn, verifyCode, verifyEntry } from '../../flow/sign-in.js';
+import { currentStep, moveOn, signOut } from '../../flow/current-step.js';
+import { signIn, verifyEntry, verifyProof } from '../../flow/sign-in.js';
 import { identityOf } from '../session/identity.js';
-import { acknowledge, answerStep, noteReturn, pathOf, saveAndAnswer } from './answers.js';
+import { offerReturnUrl, takeReturnUrl } from '../session/return-url.js';
+import { urlsOf } from '../urls.js';
+import { answerStep, pageUrl, pathOf, saveAndAnswer } from './answers.js';
 import { code, device, flag, optional, password, returnTo, sample, sampleFits, username } from './fields.js';
 import { type Route, route } from './route.js';
 import { siteFacts } from './sign-up.js';
@@ -19,14 +19,17 @@ const stepPage = (template: string, summary: string): Route =>
     template,
     async handle(call) {
       const step = await currentStep(call.services, call.visitor);
-      const answer = await answerStep(call, step);
-      return pathOf(step) === `/${template}` ? { body: answer.body } : answer;
+      if (step.next === 'done' && call.req.query.changePassword === 'weak') step.changePassword ??= 'weak';
+      const { body, redirect } = await answerStep(call, step);
+      if (pathOf(step) === `/${template}`) return { body };
+      const leadsBackHere = redirect?.split('?')[0] === pageUrl(call, `/${template}`);
+      return { body, redirect: leadsBackHere ? urlsOf(call.http.options, call.req).home : redirect };
     },
   });
 
 export const signInRoutes: Route[] = [
   stepPage('enrol', 'The enrolment page'),
-  stepPage('verify', 'The page that asks for a retype, the phrase or a code'),
+  stepPage('verify', 'The page that asks for a retype, the phrase or a strong proof'),
   stepPage('done', 'The page of recovery codes, warnings and offers'),
   route({
     method: 'GET',
@@ -36,9 +39,9 @@ export const signInRoutes: Route[] = [
     reply: 'SiteFacts',
     template: 'login',
     ownPassword: true,
-    async handle(call) {
-      noteReturn(call, call.input.returnTo);
-      return { body: siteFacts(call.services) };
+    async handle({ http, services, req, res, input }) {
+      offerReturnUrl(http.options, req, res, input.returnTo);
+      return { body: siteFacts(services) };
     },
   }),
   route({
@@ -49,46 +52,36 @@ export const signInRoutes: Route[] = [
     reply: 'Step',
     ownPassword: true,
     async handle(call) {
-      const advance = await signIn(call.services, call.visitor, call.input);
-      noteReturn(call, call.input.returnTo);
-      return saveAndAnswer(call, advance);
+      const result = await signIn(call.services, call.visitor, call.input);
+      takeReturnUrl(call.http.options, call.req, call.res);
+      return saveAndAnswer(call, result);
     },
   }),
   route({
     method: 'POST',
     path: '/verify',
-    summary: 'Give another entry, or a code',
+    summary: 'Give another entry, or a strong proof',
     input: z
-      .object({ text: optional(password), sample, device, code: optional(code), remember: flag })
+      .object({ text: optional(password), sample, device, code: optional(code), remember: flag, typedByMe: flag })
       .refine((body) => (body.text === undefined) !== (body.code === undefined), 'give either text or code')
       .check(sampleFits('text')),
     reply: 'Step',
     async handle(call) {
       const { services, visitor, input } = call;
-      const advance = input.code
-        ? await verifyCode(services, visitor, input.code, input.remember ?? false)
-        : await verifyEntry(services, visitor, { ...input, text: input.text! });
-      return saveAndAnswer(call, advance);
-    },
-  }),
-  route({
-    method: 'POST',
-    path: '/code/mail',
-    summary: 'Mail a code, during a sign-in or before a change',
-    input: z.object({ back: optional(z.string().regex(/^(\/[a-z-]+)+(\?[\w=&-]*)?$/)) }),
-    reply: 'Ok',
-    form: '/verify',
-    async handle(call) {
-      await mailCode(call.services, call.visitor);
-      return acknowledge(call, call.input.back ?? '/verify', 'code_sent');
+      const result = input.code
+        ? await verifyProof(services, visitor, { ...input, code: input.code })
+        : await verifyEntry(services, visitor, { text: input.text!, sample: input.sample, device: input.device });
+      return saveAndAnswer(call, result);
     },
   }),
   route({
     method: 'POST',
     path: '/continue',
-    summary: 'Leave the recovery codes and offers behind, or give up an optional enrolment',
+    summary:
+      'Leave the warnings and offers behind and say that the recovery codes are saved, or give up an optional enrolment',
+    input: z.object({ saved: flag }),
     reply: 'Step',
-    handle: async (call) => saveAndAnswer(call, await moveOn(call.services, call.visitor)),
+    handle: async (call) => saveAndAnswer(call, await moveOn(call.services, call.visitor, call.input.saved)),
   }),
   route({
     method: 'GET',

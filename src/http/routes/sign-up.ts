@@ -1,10 +1,11 @@
 import * as z from 'zod';
-import { contextOf } from '../../accounts/passwords.js';
+import { ratePassword } from '../../accounts/password-strength.js';
 import type { Services } from '../../accounts/services.js';
 import { chooseFactor, continueEnrolment } from '../../flow/enrolment.js';
-import { checkInvitation, register } from '../../flow/sign-up.js';
+import { checkInvitation, signUp } from '../../flow/sign-up.js';
+import { offerReturnUrl, takeReturnUrl } from '../session/return-url.js';
 import { describeVerdict, strengthInput } from '../strength.js';
-import { noteReturn, saveAndAnswer } from './answers.js';
+import { saveAndAnswer } from './answers.js';
 import {
   code,
   device,
@@ -43,7 +44,7 @@ export const signUpRoutes: Route[] = [
     ownPassword: true,
     async handle(call) {
       await checkInvitation(call.services, call.input.invite);
-      noteReturn(call, call.input.returnTo);
+      offerReturnUrl(call.http.options, call.req, call.res, call.input.returnTo);
       return { body: siteFacts(call.services) };
     },
   }),
@@ -63,7 +64,7 @@ export const signUpRoutes: Route[] = [
           ([name, value]) => value !== password && !/runMiddleware(word|phrase|wd)/i.test(name),
         ),
       );
-      const advance = await register(call.services, call.visitor, {
+      const result = await signUp(call.services, call.visitor, {
         username,
         password,
         email,
@@ -71,8 +72,8 @@ export const signUpRoutes: Route[] = [
         device,
         fields,
       });
-      noteReturn(call, returnTo);
-      return saveAndAnswer(call, advance);
+      takeReturnUrl(call.http.options, call.req, call.res);
+      return saveAndAnswer(call, result);
     },
   }),
   route({
@@ -83,7 +84,7 @@ export const signUpRoutes: Route[] = [
     reply: 'Strength',
     async handle({ http, services, req, input }) {
       return {
-        body: describeVerdict(http, req, services.meter.check(input.password, { context: contextOf(services, input) })),
+        body: describeVerdict(http, req, ratePassword(services, input.password, input)),
       };
     },
   }),
@@ -106,11 +107,11 @@ export const signUpRoutes: Route[] = [
       .check(sampleFits('text')),
     reply: 'Step',
     async handle(call) {
-      const advance = await continueEnrolment(call.services, call.visitor, call.input);
+      const result = await continueEnrolment(call.services, call.visitor, call.input);
       return saveAndAnswer(
         call,
-        advance,
-        advance.step.next === 'done' && call.visitor.loginId ? 'factor_added' : undefined,
+        result,
+        result.step.next === 'done' && call.visitor.loginId ? 'factor_added' : undefined,
       );
     },
   }),

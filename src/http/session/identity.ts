@@ -1,8 +1,9 @@
 import type { Request, Response } from 'express';
 import passport from 'passport';
-import { type Identity, identify, signOut } from '../../accounts/logins.js';
-import type { Services, Visitor } from '../../accounts/services.js';
-import { NO_VISITOR } from '../../accounts/transaction.js';
+import { type Identity, identify } from '../../accounts/identity.js';
+import type { Services } from '../../accounts/services.js';
+import { NO_VISITOR, type Visitor } from '../../accounts/visitor.js';
+import { signOut } from '../../flow/current-step.js';
 import type { LiveLogin } from '../../store/logins.js';
 import type { HttpContext } from '../context.js';
 import { contentsOf, passportUserOf, recordOf, renewSession, saveSession, updateRecord } from './record.js';
@@ -58,7 +59,7 @@ function hookLogout(services: Services, req: Request): void {
       typeof options === 'function'
         ? options
         : (callback ?? ((error): void => void (error && services.emit('error', error as Error))));
-    signOut(services, { ...NO_VISITOR, ...recordOf(req) })
+    signOut(services, { ...NO_VISITOR, ...recordOf(req), request: req })
       .then(() => {
         identities.delete(req);
         delete contentsOf(req).keygait;

@@ -1,7 +1,7 @@
 import { promisify } from 'node:util';
 import type { Request, RequestHandler, Response } from 'express';
 import expressSession from 'express-session';
-import type { Visitor } from '../../accounts/services.js';
+import type { Visitor } from '../../accounts/visitor.js';
 import { KeygaitError } from '../../errors.js';
 import type { LiveLogin } from '../../store/logins.js';
 import { deriveKey } from '../../store/sealer.js';

@@ -1,7 +1,7 @@
 import type { Request } from 'express';
 import type { RawData, WebSocket } from 'ws';
 import * as z from 'zod';
-import type { Visitor } from '../../accounts/services.js';
+import type { Visitor } from '../../accounts/visitor.js';
 import { KeygaitError } from '../../errors.js';
 import { currentStep, redeemTicket } from '../../flow/current-step.js';
 import { addEntry } from '../../flow/enrolment.js';
@@ -11,7 +11,7 @@ import type { HttpContext } from '../context.js';
 import { errorBody, explain } from '../pages/failures.js';
 import { parseInput } from '../request/body.js';
 import { device, flag, fromJson, password, sample, sampleFits, token } from '../routes/fields.js';
-import { networkOf } from '../session/visitor.js';
+import { sessionlessVisitorOf } from '../session/visitor.js';
 
 const TICKET_WAIT_MS = 10_000;
 const IDLE_MS = 120_000;
@@ -39,11 +39,10 @@ export function serveSocket(http: HttpContext, socket: WebSocket, req: Request):
     const services = await http.started();
     const message = fromJson(data.toString());
     if (visitor) {
-      const { consent, ...entry } = parseInput(entryMessage, message);
-      return (await addEntry(services, visitor, consent, entry)).step;
+      return addEntry(services, visitor, parseInput(entryMessage, message));
     }
-    const pendingId = await redeemTicket(services, parseInput(ticketMessage, message).ticket);
-    visitor = { address: networkOf(req), agent: '', pendingId };
+    const ids = await redeemTicket(services, parseInput(ticketMessage, message).ticket);
+    visitor = { ...sessionlessVisitorOf(req), ...ids };
     clearTimeout(timer);
     timer = setTimeout(() => socket.terminate(), IDLE_MS).unref();
     const step = await currentStep(services, visitor);

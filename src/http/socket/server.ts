@@ -22,12 +22,11 @@ export function createSockets(http: HttpContext): Sockets {
 
   return {
     accept(req, socket, head) {
-      const address = networkOf(req);
+      const ip = networkOf(req);
       if (isCrossSite(options, req)) return 403;
       if (open.size >= options.limits.sockets) return 503;
-      if ([...open.values()].filter((other) => other === address).length >= options.limits.socketsPerAddress)
-        return 429;
-      open.set(socket, address);
+      if ([...open.values()].filter((other) => other === ip).length >= options.limits.socketsPerAddress) return 429;
+      open.set(socket, ip);
       socket.on('close', () => open.delete(socket));
       server.handleUpgrade(req, socket, head, (webSocket) => serveSocket(http, webSocket, req));
       return undefined;

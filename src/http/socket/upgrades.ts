@@ -2,7 +2,8 @@ import { type IncomingMessage, type Server, STATUS_CODES } from 'node:http';
 import type { Duplex } from 'node:stream';
 import type { Express, Request } from 'express';
 import type { HttpContext } from '../context.js';
-import type { Sockets } from './server.js';
+import { asError } from '../pages/failures.js';
+import { createSockets } from './server.js';
 
 export interface Upgrades {
   /** Starts taking the socket's upgrades on the server that this request came to. */
@@ -52,16 +53,18 @@ export function createUpgrades(http: HttpContext): Upgrades {
   const { options } = http;
   const servers = new Map<Server, () => void>();
   const intercepted = new WeakSet<Server>();
-  let sockets: Sockets | undefined;
+  const sockets = createSockets(http);
   let closed = false;
 
-  async function accept(req: Request, socket: Duplex, head: Buffer): Promise<void> {
+  function accept(req: Request, socket: Duplex, head: Buffer): void {
     socket.on('error', () => {});
-    const { createSockets } = await import('./server.js');
-    if (closed || socket.destroyed) return void socket.destroy();
-    sockets ??= createSockets(http);
-    const refusal = sockets.accept(req, socket, head);
-    if (refusal) refuse(socket, refusal);
+    try {
+      const refusal = sockets.accept(req, socket, head);
+      if (refusal) refuse(socket, refusal);
+    } catch (error) {
+      socket.destroy();
+      http.emit('error', asError(error));
+    }
   }
 
   /** Ours never reach the other listeners: a `ws` server would answer them 400, or throw at the second handshake. */
@@ -72,10 +75,7 @@ export function createUpgrades(http: HttpContext): Upgrades {
       const ours =
         event === 'upgrade' && !closed && req.url?.split('?')[0] === `${http.mountPath}${options.basePath}/socket`;
       if (!ours) return emit(event, ...args);
-      accept(Object.setPrototypeOf(req, app.request), socket, head).catch((error) => {
-        socket.destroy();
-        http.emit('error', error);
-      });
+      accept(Object.setPrototypeOf(req, app.request), socket, head);
       return true;
     };
   }
@@ -96,7 +96,7 @@ export function createUpgrades(http: HttpContext): Upgrades {
     close() {
       closed = true;
       for (const detach of servers.values()) detach();
-      sockets?.close();
+      sockets.close();
     },
   };
 }

@@ -4,9 +4,10 @@ import { enterSchema, qualifyTriggers } from '../postgres-schema.js';
 import { readSetting, writeSetting } from '../settings.js';
 import type { Connection, Db, Engine } from '../tables.js';
 import { toFormat1 } from './format-1.js';
+import { toFormat2 } from './format-2.js';
 
 /** Entry `n` takes a database from format `n` to format `n + 1`. A released entry never changes. */
-const MIGRATIONS: ((tx: Db, engine: Engine) => Promise<void>)[] = [toFormat1];
+const MIGRATIONS: ((tx: Db, engine: Engine) => Promise<void>)[] = [toFormat1, toFormat2];
 
 export const FORMAT: number = MIGRATIONS.length;
 

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import type { Services } from '../../../accounts/services.js';
-import { ownCodeKinds, setSiteThreshold } from '../../../admin/actions.js';
+import { setSiteThreshold } from '../../../admin/actions.js';
 import { readOverview } from '../../../admin/rates/overview.js';
 import { readRates } from '../../../admin/rates/rates.js';
 import { rateRows, SHEETS } from '../../../admin/rates/sheets.js';
@@ -8,19 +8,17 @@ import { readWhatIf, vetThreshold } from '../../../admin/rates/what-if.js';
 import { strictnessValue } from '../../../rhythm/index.js';
 import { type Audited, readAudit } from '../../../store/audit.js';
 import { pageUrl } from '../answers.js';
-import { flag, optional } from '../fields.js';
+import { flag, moment, optional, proofCode } from '../fields.js';
 import { type Route, route } from '../route.js';
 import {
   ACTION,
+  adminCodesOf,
   adminOf,
   allPages,
   CSV_PAGE,
   days,
   isoTime,
-  moment,
-  ownCode,
   sendCsv,
-  showOnce,
   threshold,
   VIEW,
 } from './shared.js';
@@ -75,20 +73,19 @@ export const figureRoutes: Route[] = [
     input: period,
     template: 'admin/threshold',
     handle: async (call) => ({
-      body: { ...(await readWhatIf(call.services, call.input.days)), adminCodes: await ownCodeKinds(adminOf(call)) },
+      body: { ...(await readWhatIf(call.services, call.input.days)), adminCodes: await adminCodesOf(call) },
     }),
   }),
   route({
     ...ACTION,
     path: '/admin/threshold',
-    summary: "Set the site's threshold. One that lets in over 10% needs `confirm` and a code",
-    input: z.object({ threshold, confirm: flag, code: ownCode }),
+    summary: "Set the site's threshold. One that lets in over 10% needs `confirm`",
+    input: z.object({ threshold, confirm: flag, code: proofCode }),
     async handle(call) {
       const { services, input } = call;
       const wanted = input.threshold ?? strictnessValue(services.settings.rhythm.strictness);
-      const risk = await vetThreshold(services, wanted, input.confirm === true);
-      const body = { ...(await setSiteThreshold(adminOf(call), input.threshold, risk, input.code)), far: risk.far };
-      if (body.recoveryCodes) return showOnce(call, body);
+      const far = await vetThreshold(services, wanted, input.confirm === true);
+      const body = { threshold: await setSiteThreshold(adminOf(call), input.threshold, far), far };
       return { body, redirect: pageUrl(call, '/admin/threshold', 'admin_threshold') };
     },
   }),

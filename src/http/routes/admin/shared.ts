@@ -2,28 +2,28 @@ import { pipeline } from 'node:stream/promises';
 import { stringify } from 'csv-stringify';
 import type { Response } from 'express';
 import * as z from 'zod';
-import type { Admin, Renewal } from '../../../admin/actions.js';
+import type { User } from '../../../accounts/user.js';
+import type { Admin } from '../../../admin/actions.js';
+import { describeProof } from '../../../flow/fresh-proof.js';
 import { SCORE_RANGE } from '../../../rhythm/index.js';
 import { sendPage, wantsPage } from '../../pages/render.js';
 import { identityOf } from '../../session/identity.js';
-import { code, fromJson, optional } from '../fields.js';
+import { fromJson, numeric, optional } from '../fields.js';
 import type { Answer, Call } from '../route.js';
 
 export const VIEW = { method: 'GET', access: 'admin' } as const;
-export const ACTION = { method: 'POST', access: 'admin' } as const;
+export const ACTION = { method: 'POST', access: 'admin', takesProof: true } as const;
 export const CSV_PAGE = 1000;
 
-export const adminOf = ({ services, req, visitor }: Call): Admin => ({
-  services,
-  visitor,
-  user: identityOf(req)!.user,
-});
+/** Where the app decides who is an admin, it has just been asked: its answer cannot be had inside a transaction. */
+export function adminOf({ http, services, req, visitor }: Call): Admin {
+  const hasRole = ({ roles }: User): boolean => http.options.isAdmin !== undefined || roles.includes('admin');
+  return { services, visitor, user: identityOf(req)!.user, hasRole };
+}
 
-/** A query or a form gives a number as text. Unlike coercion, this takes neither `true` nor a blank for one. */
-const numeric = <T extends z.ZodType>(schema: T): z.ZodType<z.output<T>> =>
-  z.preprocess((value) => (typeof value === 'string' && value.trim() ? Number(value) : value), schema);
-
-export const moment = numeric(z.int().min(0));
+/** The strong proofs that the admin can give. */
+export const adminCodesOf = async ({ services, visitor }: Call): Promise<string[]> =>
+  (await describeProof(services, visitor)).codes;
 
 /** Null must be said, so that a misspelt field clears nothing. */
 export const threshold = z
@@ -34,20 +34,10 @@ export const threshold = z
 
 export const days = optional(numeric(z.int().min(1))).describe('Days to look back, today included. Default: all.');
 
-export const ownCode = optional(code).describe("A code of the admin's own.");
-
-/**
- * A link or a set of codes is given once, so it is on the page that answers the form, and never in an address. `id` is
- * the account to go back to.
- */
-export async function showOnce(
-  call: Call,
-  body: Renewal & { link?: string },
-  id?: string,
-): Promise<Answer | undefined> {
-  if (!wantsPage(call.http, call.req)) return { body: { ok: true, ...body } };
-  const path = id === undefined ? '/admin/threshold' : '/admin/user';
-  await sendPage(call.http, call.req, call.res, 'admin/issued', { path, data: { ...body, id } });
+/** A link is given once, so it is on the page that answers the form, and never in a URL. `id` is its account. */
+export async function showLink(call: Call, link: string, id: string): Promise<Answer | undefined> {
+  if (!wantsPage(call.http, call.req)) return { body: { ok: true, link } };
+  await sendPage(call.http, call.req, call.res, 'admin/issued', { path: '/admin/user', data: { link, id } });
   return undefined;
 }
 

@@ -1,23 +1,22 @@
 import * as z from 'zod';
-import { MAX_NAME_LENGTH } from '../../../accounts/names.js';
-import { ACTIONS, actOn, issueResetLink, labelSignIn, ownCodeKinds, setOwnThreshold } from '../../../admin/actions.js';
+import { MAX_NAME_LENGTH } from '../../../accounts/user.js';
+import { ACTION_NAMES, actOn, issueResetLink, labelSignIn, setOwnThreshold } from '../../../admin/actions.js';
 import { vetThreshold } from '../../../admin/rates/what-if.js';
 import { describeUser, listAttempts, listUsers, type UserRow } from '../../../admin/users.js';
 import { withQuery } from '../../urls.js';
 import { pageUrl } from '../answers.js';
-import { flag, line, optional } from '../fields.js';
+import { flag, line, moment, optional, proofCode } from '../fields.js';
 
 import { type Answer, type Call, type Route, route } from '../route.js';
 import {
   ACTION,
+  adminCodesOf,
   adminOf,
   allPages,
   CSV_PAGE,
   isoTime,
-  moment,
-  ownCode,
   sendCsv,
-  showOnce,
+  showLink,
   threshold,
   VIEW,
 } from './shared.js';
@@ -74,7 +73,7 @@ export const userRoutes: Route[] = [
     template: 'admin/user',
     async handle(call) {
       const details = await describeUser(call.services, call.input.id, call.input.before);
-      return { body: { ...details, adminCodes: await ownCodeKinds(adminOf(call)) } };
+      return { body: { ...details, adminCodes: await adminCodesOf(call) } };
     },
   }),
   route({
@@ -93,19 +92,18 @@ export const userRoutes: Route[] = [
   route({
     ...USER_ACTION,
     path: '/admin/user/action',
-    summary: 'Re-enrol, unlock, disable or enable an account, or end its sessions. Unlocking takes a code',
-    input: ofUser.extend({ action: z.enum(ACTIONS), code: ownCode }),
+    summary: 'Re-enrol, unlock, disable or enable an account, or end its sessions',
+    input: ofUser.extend({ action: z.enum(ACTION_NAMES), code: proofCode }),
     async handle(call) {
-      const { id, action, code } = call.input;
-      const renewal = await actOn(adminOf(call), id, action, code);
-      return renewal.recoveryCodes ? showOnce(call, renewal, id) : backToUser(call, action);
+      await actOn(adminOf(call), call.input.id, call.input.action);
+      return backToUser(call, call.input.action);
     },
   }),
   route({
     ...USER_ACTION,
     path: '/admin/user/label',
     summary: 'Say who made a sign-in',
-    input: ofUser.extend({ at: moment, label: z.enum(['owner', 'impostor', 'none']) }),
+    input: ofUser.extend({ at: moment, label: z.enum(['owner', 'impostor', 'none']), code: proofCode }),
     reply: 'Ok',
     async handle(call) {
       const { id, at, label } = call.input;
@@ -116,21 +114,20 @@ export const userRoutes: Route[] = [
   route({
     ...USER_ACTION,
     path: '/admin/user/threshold',
-    summary: "Give an account its own threshold. One below the site's takes a code, and over 10% `confirm` too",
-    input: ofUser.extend({ threshold, confirm: flag, code: ownCode }),
+    summary: 'Give an account its own threshold. One that lets in over 10% needs `confirm`',
+    input: ofUser.extend({ threshold, confirm: flag, code: proofCode }),
     async handle(call) {
-      const { id, threshold, confirm, code } = call.input;
+      const { id, threshold, confirm } = call.input;
       if (threshold !== null) await vetThreshold(call.services, threshold, confirm === true);
-      const renewal = await setOwnThreshold(adminOf(call), id, threshold, code);
-      return renewal.recoveryCodes ? showOnce(call, renewal, id) : backToUser(call, 'own_threshold');
+      await setOwnThreshold(adminOf(call), id, threshold);
+      return backToUser(call, 'own_threshold');
     },
   }),
   route({
     ...USER_ACTION,
     path: '/admin/user/reset-link',
-    summary: 'Make a link that hands the account to whoever holds it. It takes a code',
-    input: ofUser.extend({ code: ownCode }),
-    handle: async (call) =>
-      showOnce(call, await issueResetLink(adminOf(call), call.input.id, call.input.code), call.input.id),
+    summary: 'Make a link that hands the account to whoever holds it',
+    input: ofUser.extend({ code: proofCode }),
+    handle: async (call) => showLink(call, await issueResetLink(adminOf(call), call.input.id), call.input.id),
   }),
 ];

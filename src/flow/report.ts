@@ -1,0 +1,153 @@
+import { forgetBrowsers, knownBrowsers, stopRemembering } from '../accounts/browsers.js';
+import { type AccountChange, listChanges, saveChanges } from '../accounts/change-log.js';
+import { isFresh, proofRequired } from '../accounts/identity.js';
+import { endOtherSessions, endOwnSession, isTrustedSession, withLogin } from '../accounts/logins.js';
+import type { Services } from '../accounts/services.js';
+import type { AccountTransaction } from '../accounts/transaction.js';
+import type { Visitor } from '../accounts/visitor.js';
+import { KeygaitError } from '../errors.js';
+import { removeCredentials } from '../factors/credentials.js';
+import { FACTORS } from '../factors/index.js';
+import { unlearnSince } from '../factors/rhythm/learning.js';
+import { dropGathered } from '../factors/rhythm/monitor.js';
+import { giveBackNewBrowsersTries } from '../factors/rhythm/tries.js';
+import { findAttempt, labelAttempt } from '../store/attempts.js';
+import type { Attempt, KnownBrowser } from '../store/tables.js';
+import { replaceEmail } from './email.js';
+import { proofsOfSession } from './fresh-proof.js';
+import { finish } from './next-step.js';
+import { describeBrowser, describeChange } from './overview.js';
+import { withVisitor } from './pending.js';
+import type { ReportPreview, Step, StepResult } from './steps.js';
+import { describeSignIn } from './warnings.js';
+
+/** What a report does, besides ending every other session and turning rhythm off in new browsers. */
+interface ReportPlan {
+  forgets: KnownBrowser[];
+  /** All that was changed since the sign-in. Those marked `undone` are undone by the report. */
+  changes: AccountChange[];
+  unlearns: boolean;
+  signsOut: boolean;
+}
+
+export async function findSignIn(tx: AccountTransaction, at: number): Promise<Attempt> {
+  const attempt = await findAttempt(tx.db, tx.account.id, at);
+  if (!attempt) throw new KeygaitError('not_found', 'This account has no such sign-in.');
+  return attempt;
+}
+
+/** The sign-in's own browser, and each one that it could have led to. With no login, the reporter is an admin. */
+function isSuspect(tx: AccountTransaction, browser: KnownBrowser, attempt: Attempt): boolean {
+  if (browser.id === attempt.browserId) return true;
+  if (browser.knownAt === null) return browser !== tx.browser || attempt.browserId === null;
+  return browser.knownAt >= attempt.at && !(browser === tx.browser && isFresh(tx.login, tx.now));
+}
+
+async function planReport(tx: AccountTransaction, attempt: Attempt): Promise<ReportPlan> {
+  const since = listChanges(tx).filter(({ at }) => at >= attempt.at);
+  if (tx.login && !isTrustedSession(tx)) {
+    // This reporter may be the intruder, so they can take away only what a match in a new browser gives.
+    const couldLast = attempt.browser === 'known' || attempt.outcome === 'code' || attempt.outcome === 'enrolled';
+    if (couldLast) throw proofRequired();
+    return { forgets: [], changes: since, unlearns: false, signsOut: true };
+  }
+
+  const browsers = await knownBrowsers(tx);
+  const forgets = browsers.filter((browser) => isSuspect(tx, browser, attempt));
+  const signsOut = forgets.includes(tx.browser!) && !isFresh(tx.login, tx.now);
+  const ownersBrowsers = browsers.filter((browser) => browser === tx.browser || !forgets.includes(browser));
+  const isIntruders = ({ subject, browserId }: AccountChange): boolean =>
+    (subject.kind === 'added' || subject.kind === 'email') &&
+    browserId !== null &&
+    ownersBrowsers.every(({ id }) => id !== browserId);
+  const changes = since.map(
+    (change): AccountChange => (!signsOut && isIntruders(change) ? { ...change, undone: true } : change),
+  );
+  return { forgets, changes, unlearns: true, signsOut };
+}
+
+/** Newest first, so that the email ends as the earliest one that was replaced. */
+async function undoChanges(tx: AccountTransaction, since: number, planned: AccountChange[]): Promise<void> {
+  const logged = listChanges(tx);
+  const earlier = logged.filter(({ at }) => at < since);
+  const wasUndone = logged.filter(({ at }) => at >= since).map(({ undone }) => undone);
+  for (const { subject, undone } of planned.filter((_, i) => !wasUndone[i]).toReversed()) {
+    if (undone && subject.kind === 'email') await replaceEmail(tx, subject.previous, subject.wasVerified);
+    if (!undone || subject.kind !== 'added') continue;
+    const factor = FACTORS.find(({ name }) => name === subject.factor)!;
+    await removeCredentials(
+      tx,
+      factor,
+      factor.list(tx).filter(({ id }) => id === subject.id),
+    );
+  }
+  await saveChanges(tx, [...earlier, ...planned]);
+}
+
+/** Marks a sign-in as someone else's, and takes away all that it gave them. */
+export async function evict(tx: AccountTransaction, attempt: Attempt): Promise<void> {
+  const { account } = tx;
+  const { at } = attempt;
+  const plan = await planReport(tx, attempt);
+  await labelAttempt(tx.db, account.id, at, 'impostor');
+  account.reportedAt = Math.min(at, account.reportedAt ?? at);
+  account.newEmail = null;
+  if (plan.unlearns) {
+    Object.assign(account, { trustsSeenCookies: 0, enrolmentBrowserId: null });
+    await unlearnSince(tx, at);
+    await dropGathered(tx, at);
+  }
+  await undoChanges(tx, at, plan.changes);
+  await stopRemembering(tx, { keepOwn: false });
+  await forgetBrowsers(tx, plan.forgets);
+  if (plan.signsOut) await endOwnSession(tx);
+  await endOtherSessions(tx);
+  tx.emit('disowned', { at });
+}
+
+async function findOtherSignIn(tx: AccountTransaction, at: number): Promise<Attempt> {
+  if (at === tx.login!.at) throw new KeygaitError('invalid_request', 'That is the sign-in that you are using now.');
+  return findSignIn(tx, at);
+}
+
+export function previewReport(services: Services, visitor: Visitor, at: number): Promise<ReportPreview> {
+  return withLogin(services, visitor, async (tx) => {
+    const attempt = await findOtherSignIn(tx, at);
+    const { forgets, changes, signsOut } = await planReport(tx, attempt);
+    return {
+      signIn: describeSignIn(tx, attempt),
+      forgets: forgets.map((browser) => describeBrowser(tx, browser)),
+      changes: changes.map(describeChange),
+      signsOut,
+      codes: proofsOfSession(tx),
+    };
+  });
+}
+
+/** "That was not me". It can cost the owner their own way in, so it must be confirmed. */
+export function reportSignIn(
+  services: Services,
+  visitor: Visitor,
+  at: number,
+  isConfirmed: boolean,
+): Promise<StepResult> {
+  const report = async (tx: AccountTransaction): Promise<Step> => {
+    const attempt = await findOtherSignIn(tx, at);
+    if (!isConfirmed)
+      throw new KeygaitError('confirmation_required', 'Read what reporting this sign-in does, then confirm it.');
+    await evict(tx, attempt);
+    return tx.login ? finish(tx) : { next: 'login' };
+  };
+  return withLogin(services, visitor, withVisitor(report));
+}
+
+/** "That was me": gives back the tries that new browsers spent in these sign-ins, or with none named, in any. */
+export function confirmSignIns(services: Services, visitor: Visitor, times: number[] | undefined): Promise<void> {
+  return withLogin(services, visitor, async (tx) => {
+    if (!isTrustedSession(tx)) throw proofRequired();
+    for (const at of times ?? []) {
+      if ((await findSignIn(tx, at)).label !== 'impostor') await labelAttempt(tx.db, tx.account.id, at, 'owner');
+    }
+    await giveBackNewBrowsersTries(tx, times);
+  });
+}
