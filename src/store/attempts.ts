@@ -1,22 +1,18 @@
 import { type SelectQueryBuilder, sql } from 'kysely';
 import { DAY_MS } from '../time.js';
-import { compiled } from './compiled.js';
 import { clusterOf } from './daily-stats.js';
 import type { Attempt, Db, Tables } from './tables.js';
 
-const upsert = compiled((db, attempt: Attempt & { cluster: number }) => {
-  const { outcome, device, text, sampled, tries, score, matched } = attempt;
-  return db
-    .insertInto('keygait_attempts')
-    .values(attempt)
-    .onConflict((conflict) =>
-      conflict.columns(['accountId', 'at']).doUpdateSet({ outcome, device, text, sampled, tries, score, matched }),
-    );
-});
-
 /** Records a sign-in, or its progress. A label that it was given meanwhile stays. */
 export async function saveAttempt(db: Db, attempt: Attempt): Promise<void> {
-  await upsert(db, { ...attempt, cluster: clusterOf(attempt.accountId) });
+  const { outcome, device, text, sampled, tries, score, matched } = attempt;
+  await db
+    .insertInto('keygait_attempts')
+    .values({ ...attempt, cluster: clusterOf(attempt.accountId) })
+    .onConflict((conflict) =>
+      conflict.columns(['accountId', 'at']).doUpdateSet({ outcome, device, text, sampled, tries, score, matched }),
+    )
+    .execute();
 }
 
 const attemptsOf = (db: Db, accountId: string): SelectQueryBuilder<Tables, 'keygait_attempts', Attempt> =>

@@ -4,9 +4,11 @@ import type { Db } from './tables.js';
 const PLACEHOLDER = '\0';
 
 /**
- * A query whose SQL is built once for each database. For those that every request or sign-in makes, building it
- * costs more than running it. `build` is given placeholders, so it must only pass its values on, and every call must
- * give the same fields.
+ * A query whose SQL is built once for each database. Use it only for the look-up that every signed-in request makes.
+ * There it saves 10 to 25% of the server's processor time (176 to 207 µs a request against 234, on SQLite). A sign-in
+ * gains nothing that can be measured.
+ *
+ * `build` is given placeholders, so it must only pass its values on, and every call must give the same fields.
  */
 export function compiled<Values extends object, Row>(
   build: (db: Db, values: Values) => Compilable<Row>,

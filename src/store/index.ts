@@ -1,10 +1,9 @@
-import { CompiledQuery } from 'kysely';
 import { KeygaitError } from '../errors.js';
 import { type Database, isPostgres } from './location.js';
 import { migrate } from './migrations/index.js';
 import { createSealer, type Sealer } from './sealer.js';
 import { readSetting, settle } from './settings.js';
-import type { Connection, Db } from './tables.js';
+import type { Connection } from './tables.js';
 
 export interface Store extends Connection {
   sealer: Sealer;
@@ -40,20 +39,4 @@ export async function openStore(database: Database, secrets: readonly string[], 
     await close();
     throw error;
   }
-}
-
-/**
- * A transaction for what a power cut may lose without harm: a throttle's count, or a session's contents. On SQLite it
- * skips the sync to disk, which holds the event loop. It still survives the death of the process.
- */
-export function unsynced<T>({ db, engine }: Connection, work: (tx: Db) => Promise<T>): Promise<T> {
-  if (engine === 'postgres') return db.transaction().execute(work);
-  return db.connection().execute(async (connection) => {
-    await connection.executeQuery(CompiledQuery.raw('pragma synchronous = normal'));
-    try {
-      return await connection.transaction().execute(work);
-    } finally {
-      await connection.executeQuery(CompiledQuery.raw('pragma synchronous = full'));
-    }
-  });
 }

@@ -28,15 +28,13 @@ const selectLive = compiled((db, { id }: { id: string }) =>
     .whereRef('login.credentialVersion', '=', 'account.credentialVersion'),
 );
 
-const insert = compiled((db, login: Login) => db.insertInto('keygait_logins').values(login));
-
 /** Finds a login only while it carries its account's credential version. */
 export async function findLogin(db: Db, id: string): Promise<LiveLogin | undefined> {
   return (await selectLive(db, { id }))[0];
 }
 
 export async function insertLogin(db: Db, login: Login): Promise<void> {
-  await insert(db, login);
+  await db.insertInto('keygait_logins').values(login).execute();
 }
 
 export async function touchLogin(db: Db, id: string, now: number): Promise<void> {

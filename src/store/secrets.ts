@@ -1,4 +1,3 @@
-import { compiled } from './compiled.js';
 import type { Sealer } from './sealer.js';
 import type { Db, Secret } from './tables.js';
 
@@ -13,20 +12,8 @@ export interface Secrets {
   remove(names: string[]): Promise<void>;
 }
 
-const selectAll = compiled((db, { accountId }: { accountId: string }) =>
-  db.selectFrom('keygait_secrets').selectAll().where('accountId', '=', accountId),
-);
-
-const update = compiled((db, { accountId, name, sealed, updatedAt }: Secret) =>
-  db
-    .updateTable('keygait_secrets')
-    .set({ sealed, updatedAt })
-    .where('accountId', '=', accountId)
-    .where('name', '=', name),
-);
-
 export async function loadSecrets(db: Db, sealer: Sealer, accountId: string): Promise<Secrets> {
-  const found = await selectAll(db, { accountId });
+  const found = await db.selectFrom('keygait_secrets').selectAll().where('accountId', '=', accountId).execute();
   const rows = new Map<string, Secret & { opened?: Buffer }>(found.map((row) => [row.name, row]));
 
   return {
@@ -39,7 +26,15 @@ export async function loadSecrets(db: Db, sealer: Sealer, accountId: string): Pr
     },
     async write(name, plain, now) {
       const row = { accountId, name, sealed: sealer.seal(associatedDataOf(accountId, name), plain), updatedAt: now };
-      await (rows.has(name) ? update(db, row) : db.insertInto('keygait_secrets').values(row).execute());
+      await db
+        .insertInto('keygait_secrets')
+        .values(row)
+        .onConflict((conflict) =>
+          conflict
+            .columns(['accountId', 'name'])
+            .doUpdateSet((eb) => ({ sealed: eb.ref('excluded.sealed'), updatedAt: now })),
+        )
+        .execute();
       rows.set(name, row);
     },
     async remove(names) {

@@ -19,13 +19,6 @@ const select = compiled((db, { hash, now }: { hash: string; now: number }) =>
     .where('expiresAt', '>', now),
 );
 
-const upsert = compiled((db, { hash, ...session }: Tables['keygait_sessions']) =>
-  db
-    .insertInto('keygait_sessions')
-    .values({ hash, ...session })
-    .onConflict((conflict) => conflict.column('hash').doUpdateSet(session)),
-);
-
 /** Gives the session's login too, as `findLogin` would, so that a signed-in request makes one query. */
 export async function readSession(
   db: Db,
@@ -37,7 +30,11 @@ export async function readSession(
 }
 
 export async function writeSession(db: Db, id: string, session: StoredSession): Promise<void> {
-  await upsert(db, { hash: digest(id), ...session });
+  await db
+    .insertInto('keygait_sessions')
+    .values({ hash: digest(id), ...session })
+    .onConflict((conflict) => conflict.column('hash').doUpdateSet(session))
+    .execute();
 }
 
 export async function deleteSession(db: Db, id: string): Promise<void> {

@@ -1,5 +1,6 @@
 // PostgreSQL as production teams run it: a shared pool, PgBouncer, few rights, and other defaults.
 import { execFileSync } from 'node:child_process';
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import pg from 'pg';
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
@@ -108,6 +109,17 @@ describe.skipIf(lacks('PostgreSQL in production', needs))('PostgreSQL', () => {
     await signUp(await startApp({ database: `${database}?options=-c%20search_path%3Dauth` }));
     await pool.query('delete from auth.keygait_accounts');
     expect((await pool.query('select 1 from auth.keygait_changes where sign = -1')).rowCount).toBeGreaterThan(0);
+  });
+
+  it('mends the triggers of format 1, which named no schema', async () => {
+    const database = await createDatabase();
+    const fixture = (name) => readFileSync(new URL(`../fixtures/postgres-1.${name}`, import.meta.url), 'utf8');
+    const pool = createPool(database, { max: 1 });
+    await pool.query(`${fixture('sql')}; alter schema public rename to auth`);
+    const deleteAccounts = () => pool.query('delete from auth.keygait_accounts');
+    await expect(deleteAccounts()).rejects.toThrow('"keygait_changes" does not exist');
+    await (await openStore(database, [JSON.parse(fixture('json')).secret], 'auth')).close();
+    expect((await deleteAccounts()).rowCount).toBeGreaterThan(0);
   });
 
   it('runs a migrated database with a role that can only read and write', async () => {

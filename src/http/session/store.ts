@@ -1,5 +1,4 @@
 import { type SessionData, Store } from 'express-session';
-import { unsynced } from '../../store/index.js';
 import type { LiveLogin } from '../../store/logins.js';
 import { deleteSession, readSession, writeSession } from '../../store/sessions.js';
 import type { HttpContext } from '../context.js';
@@ -44,7 +43,7 @@ export class DatabaseSessions extends Store {
       if (this.#written.get(session) === id + data) return;
       const { store, settings } = await this.#http.started();
       const expiresAt = settings.now() + 1000 * settings.session.absoluteSeconds;
-      await unsynced(store, (tx) => writeSession(tx, id, { data, loginId, expiresAt }));
+      await writeSession(store.db, id, { data, loginId, expiresAt });
       this.#written.set(session, id + data);
     };
     settle(write(), done);
