@@ -40,11 +40,14 @@ function kindsOfAttempt(): (string | number | null)[][] {
             : 'match';
     const tries = { monitored: 1, code: 3, open: kind % 4, remembered: 0, match: random() < 0.9 ? 1 : 2 }[outcome];
     const matched = outcome === 'match' || (monitor && random() < 0.9);
-    const score = thresholdOf() + Math.abs(normal(random)) * (matched ? 4 : -5);
+    const browser = random() < 0.85 ? 'known' : 'new';
+    const newAccount = random() < 0.05;
+    const score = thresholdOf('balanced', browser) + Math.abs(normal(random)) * (matched ? 4 : -5);
     const text = random() < 0.75 ? 'password' : 'phrase';
     const device = random() < 0.7 ? 'keyboard' : 'touch';
-    const label = random() < 0.001 ? 'impostor' : null;
-    return [kind, outcome, +monitor, device, tries ? text : null, tries, tries ? score : null, +matched, label];
+    const label = random() < 0.001 ? 'impostor' : outcome === 'open' && random() < 0.3 ? 'retried' : null;
+    const ofTry = tries ? [text, score, 0] : [null, null, null];
+    return [kind, outcome, +monitor, device, tries, +matched, label, browser, +newAccount, ...ofTry];
   });
 }
 
@@ -83,8 +86,9 @@ export async function fillSite({ db, sealer, engine }: Store, size: number): Pro
   await sql.raw(engine === 'sqlite' ? 'pragma synchronous = off' : 'set synchronous_commit = off').execute(db);
   if (engine === 'sqlite') await sql`pragma cache_size = -500000`.execute(db);
   await sql`create table bench_people (n bigint, id text, cluster smallint)`.execute(db);
-  await sql`create table bench_kinds (kind integer primary key, outcome text, monitor smallint, device text, text text,
-    tries integer, score double precision, matched smallint, label text)`.execute(db);
+  await sql`create table bench_kinds (kind integer primary key, outcome text, monitor smallint, device text,
+    tries integer, matched smallint, label text, browser text, "newAccount" smallint, text text,
+    score double precision, strictness double precision)`.execute(db);
   await insertRows(db, 'bench_kinds', kindsOfAttempt());
 
   // Ids ascend only so that filling is quick. Names are in another order, as on a real site.
@@ -108,9 +112,10 @@ export async function fillSite({ db, sealer, engine }: Store, size: number): Pro
         // Slightly short days keep the oldest attempts from being pruned during the run.
         const start = sql.lit(now - Math.round(((day + 1) * DAY_MS * 23.5) / 24));
         await sql`insert into keygait_attempts
-          ("accountId", at, cluster, outcome, monitor, device, text, sampled, tries, score, matched, label, address, agent)
+          ("accountId", at, cluster, outcome, monitor, device, text, sampled, tries, score, matched, label, ip, agent,
+            browser, "newAccount", strictness)
           select id, ${start} + n * ${sql.lit(Math.floor((0.97 * DAY_MS) / size))}, cluster, outcome, monitor, device, text,
-            1, tries, score, matched, label, '192.0.2.1', 'Simulated typist'
+            1, tries, score, matched, label, '192.0.2.1', 'Simulated typist', browser, "newAccount", strictness
           from bench_people join bench_kinds on kind = (n * 7919 + ${sql.lit(day * 104_729)}) % ${sql.lit(KINDS)}
           where (n + ${sql.lit(day)}) % 9 < 5`.execute(tx);
       }

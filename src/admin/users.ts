@@ -71,7 +71,10 @@ export async function listUsers(
   return { users: found.slice(0, size).map(rowOf), next };
 }
 
-export type AttemptRow = Omit<Attempt, 'accountId' | 'ip' | 'browserId' | 'monitor' | 'sampled' | 'matched'> &
+export type AttemptRow = Omit<
+  Attempt,
+  'accountId' | 'ip' | 'browserId' | 'newAccount' | 'monitor' | 'sampled' | 'matched'
+> &
   Record<'monitor' | 'sampled' | 'matched', boolean> & { address: string };
 
 export interface AttemptPage {
@@ -81,11 +84,11 @@ export interface AttemptPage {
 }
 
 function attemptRowOf(attempt: Attempt): AttemptRow {
-  const { at, outcome, device, text, tries, score, label, ip, agent, browser } = attempt;
+  const { at, outcome, device, text, tries, score, label, ip, agent, browser, strictness } = attempt;
   const flags = { monitor: !!attempt.monitor, sampled: !!attempt.sampled, matched: !!attempt.matched };
   // The last digits of a score are of no use to a reader, and would be to someone working back to the timings.
   const rounded = score === null ? null : Math.round(10 * score) / 10;
-  return { at, outcome, device, text, tries, score: rounded, ...flags, label, address: ip, agent, browser };
+  return { at, outcome, device, text, tries, score: rounded, ...flags, label, address: ip, agent, browser, strictness };
 }
 
 export async function listAttempts(

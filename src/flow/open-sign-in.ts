@@ -6,6 +6,7 @@ import type { AccountTransaction } from '../accounts/transaction.js';
 import { KeygaitError } from '../errors.js';
 import type { Entry } from '../factors/factor.js';
 import type { Device } from '../rhythm/index.js';
+import { NEW_ACCOUNT_MS } from '../store/daily-stats.js';
 import type { Attempt } from '../store/tables.js';
 import { CLOCK_SKEW_MS } from '../time.js';
 import type { SignIn } from './pending.js';
@@ -66,6 +67,8 @@ export async function openSignIn(tx: AccountTransaction, first: FirstFactorResul
     agent: visitor.agent,
     browser: browserKind(tx),
     browserId: currentBrowserId(tx),
+    strictness: null,
+    newAccount: tx.now - account.createdAt < NEW_ACCOUNT_MS ? 1 : 0,
   };
   return { attempt, passwordHash, strongProofOnly: policy.strongProofOnly, hasWeakPassword };
 }

@@ -5,13 +5,12 @@ import type { Attempt, Db, Tables } from './tables.js';
 
 /** Records a sign-in, or its progress. A label that it was given meanwhile stays. */
 export async function saveAttempt(db: Db, attempt: Attempt): Promise<void> {
-  const { outcome, device, text, sampled, tries, score, matched } = attempt;
+  const { outcome, device, text, sampled, tries, score, matched, strictness } = attempt;
+  const progress = { outcome, device, text, sampled, tries, score, matched, strictness };
   await db
     .insertInto('keygait_attempts')
     .values({ ...attempt, cluster: clusterOf(attempt.accountId) })
-    .onConflict((conflict) =>
-      conflict.columns(['accountId', 'at']).doUpdateSet({ outcome, device, text, sampled, tries, score, matched }),
-    )
+    .onConflict((conflict) => conflict.columns(['accountId', 'at']).doUpdateSet(progress))
     .execute();
 }
 

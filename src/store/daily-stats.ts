@@ -1,6 +1,8 @@
 import { hash } from 'node:crypto';
 import { setImmediate as breathe } from 'node:timers/promises';
 import { sql } from 'kysely';
+import { MAX_TRIES } from '../rhythm/index.js';
+import { DAY_MS } from '../time.js';
 import type { Change, Db } from './tables.js';
 
 /**
@@ -9,6 +11,8 @@ import type { Change, Db } from './tables.js';
  */
 export const CLUSTERS = 32;
 export const BINS_PER_POINT = 10;
+/** Sign-ins to an account younger than this are counted apart. */
+export const NEW_ACCOUNT_MS: number = 7 * DAY_MS;
 const BATCH = 1000;
 
 export const clusterOf = (accountId: string): number => hash('sha256', accountId, 'buffer')[1]! % CLUSTERS;
@@ -16,7 +20,7 @@ export const clusterOf = (accountId: string): number => hash('sha256', accountId
 /** Bin `n` holds the scores from `n / BINS_PER_POINT` up to the next. */
 export const binOf = (score: number): number => Math.floor(score * BINS_PER_POINT + 1e-9);
 
-/** What the attempts of one tally have in common. `tries` stops at 2. */
+/** What the attempts of one tally have in common. */
 export type Facts = Omit<Change, 'sign' | 'day' | 'cluster' | 'score'>;
 
 /** The attempts of one day that have the same facts. */
@@ -34,11 +38,18 @@ export interface Day {
   tallies: Tally[];
 }
 
-function factsOf({ outcome, monitor, device, text, sampled, tries, matched, label }: Facts): Facts {
-  return { outcome, monitor, device, text, sampled, tries: Math.min(tries, 2), matched, label };
+/** A tally of format 1 lacks the last three facts, and its `tries` stops at 2. */
+function factsOf(facts: Facts): Facts {
+  const { outcome, monitor, device, text, sampled, matched, label } = facts;
+  const { browser = null, strictness = null, newAccount = 0 } = facts;
+  const tries = Math.min(facts.tries, browser ? MAX_TRIES : 2);
+  return { outcome, monitor, device, text, sampled, tries, matched, label, browser, strictness, newAccount };
 }
 
-const keyOf = (facts: Facts): string => Object.values(factsOf(facts)).join();
+export const keyOf = (facts: Facts): string => Object.values(factsOf(facts)).join();
+
+const parseTallies = (json: string): Tally[] =>
+  JSON.parse(json).map((tally: Tally) => Object.assign(tally, factsOf(tally)));
 
 function addScore(tally: Tally, bin: number, sign: number): void {
   if (tally.bins.length === 0) tally.firstBin = bin;
@@ -61,7 +72,7 @@ function applyChanges(before: Tally[], changes: Change[]): Tally[] {
 
 async function foldDay(tx: Db, day: number, changes: Change[]): Promise<void> {
   const row = await tx.deleteFrom('keygait_tallies').where('day', '=', day).returning('tallies').executeTakeFirst();
-  const tallies = applyChanges(row ? JSON.parse(row.tallies) : [], changes);
+  const tallies = applyChanges(row ? parseTallies(row.tallies) : [], changes);
   if (tallies.length === 0) return;
   await tx
     .insertInto('keygait_tallies')
@@ -93,5 +104,5 @@ export async function foldChanges(db: Db, signal?: AbortSignal): Promise<void> {
 /** The days from `first` on that have attempts, oldest first. */
 export async function readDays(db: Db, first: number): Promise<Day[]> {
   const rows = await db.selectFrom('keygait_tallies').selectAll().where('day', '>=', first).orderBy('day').execute();
-  return rows.map(({ day, tallies }) => ({ day, tallies: JSON.parse(tallies) }));
+  return rows.map(({ day, tallies }) => ({ day, tallies: parseTallies(tallies) }));
 }

@@ -138,10 +138,14 @@ export interface Attempt {
   /** What the browser was to the account when the sign-in began, and which it was. Null under format 1. */
   browser: Browser | null;
   browserId: string | null;
+  /** The strictness that its last try was judged at. Null with no try, and under format 1. */
+  strictness: number | null;
+  /** The account was younger than `NEW_ACCOUNT_MS`. The console watches for a flood of such accounts. */
+  newAccount: Flag;
 }
 
 /** An attempt that came (`sign` 1) or went (-1), without whose it was. Triggers write these; an update makes two. */
-export interface Change extends Omit<Attempt, 'accountId' | 'at' | 'ip' | 'agent' | 'browser' | 'browserId'> {
+export interface Change extends Omit<Attempt, 'accountId' | 'at' | 'ip' | 'agent' | 'browserId'> {
   sign: 1 | -1;
   day: number;
   cluster: number;

@@ -38,7 +38,11 @@ export const attempt = (accountId, at, fields = {}) => ({
   score: 2,
   matched: 1,
   label: null,
-  address: '192.0.2.1',
+  ip: '192.0.2.1',
   agent: '',
+  browser: 'known',
+  browserId: null,
+  strictness: 0,
+  newAccount: 0,
   ...fields,
 });

@@ -16,8 +16,8 @@ async function open(database) {
   return store.db;
 }
 
-const keyOf = (day, { outcome, device, tries, matched, label }) =>
-  [day, outcome, device, Math.min(tries, 2), matched, label].join();
+const keyOf = (day, { outcome, device, tries, matched, label, browser, strictness, newAccount }) =>
+  [day, outcome, device, tries, matched, label, browser, strictness, newAccount].join();
 
 async function fromAttempts(db) {
   const rows = await db.selectFrom('keygait_attempts').selectAll().execute();
@@ -52,7 +52,11 @@ describe('tallies', () => {
     const moments = Array.from({ length: 30 }, (_, i) => Math.floor((20_000 + i / 3) * DAY_MS));
     const save = (tx, id) => {
       const fields = { outcome: pick(['open', 'match', 'code']), tries: pick([0, 1, 2, 3]), matched: pick([0, 1]) };
-      return saveAttempt(tx, attempt(id, pick(moments), { ...fields, score: pick([null, -20, 40 * random() - 20]) }));
+      const setting = { browser: pick(['known', 'new']), strictness: pick([0, 1.5]), newAccount: pick([0, 1]) };
+      return saveAttempt(
+        tx,
+        attempt(id, pick(moments), { ...fields, ...setting, score: pick([null, -20, 40 * random() - 20]) }),
+      );
     };
     const label = (tx, id) => labelAttempt(tx, id, pick(moments), pick(['owner', 'impostor', null]));
     const changes = [...Array(30).fill(save), ...Array(10).fill(label), eraseScores, deleteAccount];
@@ -65,12 +69,12 @@ describe('tallies', () => {
           await pick(changes)(tx, id);
         }
       });
-      await prune(db, { now: 0, loginsBefore: 0, attemptsBefore });
+      await prune(db, { now: 0, loginsBefore: 0, attemptsBefore, browsersBefore: 0 });
       const expected = await fromAttempts(db);
       expect(expected.length).toBeGreaterThan(50);
       expect(await fromTallies(db)).toEqual(expected);
     }
-    await prune(db, { now: 0, loginsBefore: 0, attemptsBefore: moments.at(-1) + 1 });
+    await prune(db, { now: 0, loginsBefore: 0, attemptsBefore: moments.at(-1) + 1, browsersBefore: 0 });
     expect(await readDays(db, 0)).toEqual([]);
   });
 

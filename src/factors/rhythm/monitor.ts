@@ -28,9 +28,15 @@ export async function scoreMonitored(
 ): Promise<void> {
   const template = readTemplate(tx, 'password', attempt.device)?.template;
   if (template?.length !== sample.hold.length) return;
-  const options = { strictness: await accountStrictness(tx), browser: browserKind(tx), text };
-  const { score, accepted } = verify(template, [sample], options);
-  Object.assign(attempt, { text: 'password', tries: 1, score: roundScore(score), matched: accepted ? 1 : 0 });
+  const strictness = await accountStrictness(tx);
+  const { score, accepted } = verify(template, [sample], { strictness, browser: browserKind(tx), text });
+  Object.assign(attempt, {
+    text: 'password',
+    tries: 1,
+    score: roundScore(score),
+    strictness,
+    matched: accepted ? 1 : 0,
+  });
 }
 
 /** Once a monitored sign-in is complete: learns from a match, or keeps the entry toward a first template. */

@@ -70,10 +70,11 @@ export async function tryEntry(
   if (!sample || !triesLeft(tx) || template?.length !== sample.hold.length) return 'unscored';
 
   const tries = [...earlierTries(tx, entry), { template, sample, text: entry.text }];
-  const verdict = verifyTries(tries, { strictness: await accountStrictness(tx), browser: browserKind(tx) });
+  const strictness = await accountStrictness(tx);
+  const verdict = verifyTries(tries, { strictness, browser: browserKind(tx) });
   const isMatch = verdict.accepted && !isReplayOfUnlearned(tx, sample);
   const score = Math.max(roundScore(verdict.score), attempt.score ?? Number.NEGATIVE_INFINITY);
-  Object.assign(attempt, { text, tries: attempt.tries + 1, score, matched: isMatch ? 1 : 0 });
+  Object.assign(attempt, { text, tries: attempt.tries + 1, score, strictness, matched: isMatch ? 1 : 0 });
   if (isMatch) return 'match';
 
   const failed: FailedTry = {

@@ -1,28 +1,8 @@
 import { sql } from 'kysely';
 import type { Db, Engine } from '../tables.js';
+import { changeTriggers, FORMAT_1_FACTS } from './change-triggers.js';
 
 const OWNER = '"accountId" text not null references keygait_accounts (id) on delete cascade';
-
-/**
- * Every change to an attempt is appended to `keygait_changes`, whatever made it: a sign-in, a label, pruning or a
- * cascade. Appending shares no row with another sign-in, so it can neither wait nor deadlock.
- */
-function changeTriggers(engine: Engine): string[] {
-  const facts = ['cluster', 'outcome', 'monitor', 'device', 'text', 'sampled', 'tries', 'score', 'matched', 'label'];
-  const note = (row: 'old' | 'new'): string =>
-    `insert into keygait_changes (sign, day, ${facts.join(', ')})
-      values (${row === 'new' ? 1 : -1}, ${row}.at / 86400000, ${facts.map((fact) => `${row}.${fact}`).join(', ')});`;
-  const bodies = { insert: note('new'), update: note('old') + note('new'), delete: note('old') };
-  return Object.entries(bodies).flatMap(([event, body]) => {
-    const name = `keygait_attempts_${event}`;
-    const trigger = `create trigger ${name} after ${event} on keygait_attempts for each row`;
-    if (engine === 'sqlite') return [`${trigger} begin ${body} end`];
-    return [
-      `create or replace function ${name}() returns trigger language plpgsql as $$ begin ${body} return null; end $$`,
-      `${trigger} execute function ${name}()`,
-    ];
-  });
-}
 
 function statements(engine: Engine): string[] {
   const bytes = engine === 'sqlite' ? 'blob' : 'bytea';
@@ -66,7 +46,7 @@ function statements(engine: Engine): string[] {
         id ${serial}, sign smallint not null, day integer not null, cluster smallint not null, outcome text not null,
         monitor smallint not null, device text not null, text text, sampled smallint not null, tries integer not null,
         score double precision, matched smallint not null, label text)`,
-    ...changeTriggers(engine),
+    ...changeTriggers(engine, FORMAT_1_FACTS),
     'create table keygait_tallies (day integer primary key, tallies text not null)',
     `create table keygait_audit (
         id ${serial}, at bigint not null, admin text not null, action text not null,

@@ -1,6 +1,7 @@
 import { sql } from 'kysely';
 import { nameKey } from '../name-key.js';
 import type { Db, Engine } from '../tables.js';
+import { changeTriggers, FORMAT_1_FACTS } from './change-triggers.js';
 
 const REMEMBERED_MS = 30 * 86_400_000;
 
@@ -49,6 +50,14 @@ const BROWSERS = [
   `delete from keygait_tokens where kind in ('browser', 'ticket')`,
 ];
 
+/** The daily stats gain three facts. No attempt is rewritten, and those of format 1 keep their defaults. */
+const dailyStats = (engine: Engine): string[] => [
+  ...addColumns('attempts', ['strictness double precision', '"newAccount" smallint not null default 0']),
+  ...addColumns('changes', ['browser text', 'strictness double precision', '"newAccount" smallint not null default 0']),
+  ...changeTriggers(engine, [...FORMAT_1_FACTS, 'browser', 'strictness', '"newAccount"']),
+  'create index keygait_accounts_reported on keygait_accounts ("reportedAt", id) where "reportedAt" is not null',
+];
+
 const DATA = [
   'update keygait_accounts set "lastDoubtfulAt" = "lastAttemptAt" where tries > 0',
   // An intruder who was reported holds a `keygait.seen` cookie too.
@@ -82,5 +91,6 @@ async function rekeyNames(tx: Db, engine: Engine): Promise<void> {
 /** Known browsers, fresh sessions and reports. Sealed values stay as they are. */
 export async function toFormat2(tx: Db, engine: Engine): Promise<void> {
   for (const statement of [...RENAMES, ...NEW_COLUMNS, ...BROWSERS, ...DATA]) await sql.raw(statement).execute(tx);
+  for (const statement of dailyStats(engine)) await sql.raw(statement).execute(tx);
   await rekeyNames(tx, engine);
 }
