@@ -8,7 +8,7 @@ export interface Events<FactorName extends string = string> {
   /** `address` is the IP address. */
   signIn: { user: User; by: Exclude<Outcome, 'open'>; address: string; browser: Browser };
   /** `user` is absent for an unknown name, which is left out because it is often a mistyped password. */
-  signInFailed: { user?: User; at: 'password' | 'rhythm' | 'code'; address: string };
+  signInFailed: { user?: User; at: 'password' | 'rhythm' | 'code' | 'passkey'; address: string };
   signOut: { user: User };
   factorAdded: { user: User; factor: FactorName; device?: Device };
   factorRemoved: { user: User; factor: FactorName; device?: Device };

@@ -77,6 +77,8 @@ export interface Settings {
   limits: Limits;
   keepAttemptsDays: number;
   siteName: string;
+  origin?: string | undefined;
+  trustedOrigins: string[];
   sendMail?: SendMail | undefined;
   /** The app's own wording of a message, if it has one. */
   wording(key: string): string | undefined;

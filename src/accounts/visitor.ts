@@ -4,6 +4,11 @@ export interface Visitor {
   ip: string;
   /** The browser's name, such as "Firefox on Linux". */
   agent: string;
+  /** The origin of the page that made the request, if the browser named one, and the origin that it was sent to. */
+  pageOrigin?: string | undefined;
+  requestOrigin?: string | undefined;
+  /** What the client says that it can do, such as `passkey`. It decides what is offered, and never what is allowed. */
+  supports?: string[] | undefined;
   /** Handed to the app's event listeners. The flows never look inside it. */
   request?: unknown;
   pendingId?: string | undefined;

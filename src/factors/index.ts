@@ -2,11 +2,12 @@ import type { AccountTransaction } from '../accounts/transaction.js';
 import { authenticator } from './authenticator/index.js';
 import type { Enrolment, Factor, StrongProof } from './factor.js';
 import { mailedCode } from './mailed-code/index.js';
+import { passkey } from './passkey/index.js';
 import { recoveryCodes } from './recovery-codes/index.js';
 import { passwordRhythm, phraseRhythm } from './rhythm/index.js';
 
 /** Every factor, in the order in which they are offered. */
-const REGISTERED = [passwordRhythm, phraseRhythm, authenticator, mailedCode, recoveryCodes];
+const REGISTERED = [passkey, passwordRhythm, phraseRhythm, authenticator, mailedCode, recoveryCodes];
 
 type NameOfThoseWith<Part> = Extract<(typeof REGISTERED)[number], Part>['name'];
 

@@ -3,6 +3,7 @@ import { tooManyRequests } from '../accounts/throttles.js';
 import type { AccountTransaction } from '../accounts/transaction.js';
 import { HOUR_MS, isRecent } from '../time.js';
 import { codeField, wrongCode } from './codes.js';
+import type { StrongProof } from './factor.js';
 import { PROOF_FACTORS, type ProofFactor } from './index.js';
 
 const FREE_TRIES = 5;
@@ -40,8 +41,12 @@ function waitFor({ lastAt }: FailureBucket, delayMs: number, now: number): numbe
   return delayMs && isRecent(lastAt, delayMs, now) ? lastAt + delayMs - now : 0;
 }
 
-/** Uses up a strong proof, or counts the failure and refuses. It must come before the transaction's other changes. */
-export async function spendProof(tx: AccountTransaction, answer: string, firstFactor: FirstFactor): Promise<void> {
+/** Uses up a strong proof and gives it, or counts the failure and refuses. Call it before any other change. */
+export async function spendProof(
+  tx: AccountTransaction,
+  answer: string,
+  firstFactor: FirstFactor,
+): Promise<StrongProof> {
   const allowance = await allowanceOf(tx);
   const bucket = failures.read(tx)?.[allowance] ?? { count: 0, lastAt: 0 };
   const delayMs = delayAfter(bucket.count);
@@ -57,15 +62,16 @@ export async function spendProof(tx: AccountTransaction, answer: string, firstFa
     await spend();
     // Only this allowance comes back, and not during its delay: the owner must not hand a guesser fresh tries.
     if (bucket.count && !isDelayed) await saveBucket(tx, allowance, undefined);
-    return;
+    return proof;
   }
+  const refusal = candidates.map(({ proof }) => proof.refusalOf?.(answer)).find(Boolean);
   if (isDelayed) {
     const waits = [waitFor(bucket, delayMs, tx.now), ...candidates.map(({ waitMs }) => waitMs)];
     throw tooManyRequests(Math.min(...waits.filter(Boolean)));
   }
   await saveBucket(tx, allowance, { count: bucket.count + 1, lastAt: tx.now });
   tx.emit('signInFailed', { at: 'code', address: tx.visitor.ip });
-  tx.commitAndRefuse(wrongCode());
+  tx.commitAndRefuse(refusal ?? wrongCode());
 }
 
 async function saveBucket(tx: AccountTransaction, allowance: string, bucket: FailureBucket | undefined): Promise<void> {

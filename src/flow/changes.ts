@@ -35,6 +35,8 @@ export interface Reauthentication {
 
 type Change = (tx: AccountTransaction) => Promise<Step>;
 
+const noSuchFactor = (): KeygaitError => new KeygaitError('not_found', 'This account has no such factor.');
+
 function requireRights(tx: AccountTransaction): void {
   requireProof(tx);
   // Where the app checks the password itself, a sign-in of the last few minutes stands for it.
@@ -138,13 +140,29 @@ export function addFactor(
   return makeChange(services, visitor, request, async (account) => {
     const passwordHash =
       account.passwordHash ?? (password ? await services.hashing.run((slot) => slot.hash(password)) : null);
-    if (!secondFactorNamed(factor).enrolment.isPossible(services.settings, device, passwordHash !== null)) {
-      throw new KeygaitError(
-        'invalid_request',
-        'That factor cannot be set up here. It may need your password, typed on a keyboard.',
-      );
-    }
-    return (tx) => beginEnrolment(tx, { passwordHash, device, warnings: {} }, factor);
+    return (tx) => {
+      if (!secondFactorNamed(factor).enrolment.isPossible(tx, device, passwordHash !== null)) {
+        throw new KeygaitError(
+          'invalid_request',
+          'That factor cannot be set up here. Rhythm needs your password, typed on a keyboard. A passkey needs HTTPS, and room in your list.',
+        );
+      }
+      return beginEnrolment(tx, { passwordHash, device, warnings: {} }, factor);
+    };
+  });
+}
+
+/** It takes a fresh session, since swapped names would lead the owner to remove the wrong credential. */
+export function renameCredential(
+  services: Services,
+  visitor: Visitor,
+  request: { factor: SecondFactorName; id: string; name: string },
+): Promise<void> {
+  const factor = secondFactorNamed(request.factor);
+  return withLogin(services, visitor, async (tx) => {
+    requireProof(tx);
+    if (!factor.rename || !factor.list(tx).some(({ id }) => id === request.id)) throw noSuchFactor();
+    await factor.rename(tx, request.id, request.name);
   });
 }
 
@@ -166,7 +184,7 @@ export function removeFactor(
     const chosen = factor
       .list(tx)
       .filter((held) => (!id || held.id === id) && (!device || (held.device ?? device) === device));
-    if (chosen.length === 0) throw new KeygaitError('not_found', 'This account has no such factor.');
+    if (chosen.length === 0) throw noSuchFactor();
     await removeCredentials(tx, factor, chosen);
     for (const held of chosen) await recordChange(tx, { kind: 'removed', factor: factor.name, id: held.id });
     return afterRemoval(tx, device);

@@ -1,6 +1,7 @@
 import { makeBrowserKnown } from '../accounts/browsers.js';
 import { isTrustedSession, startLogin } from '../accounts/logins.js';
 import type { AccountTransaction } from '../accounts/transaction.js';
+import type { StrongProof } from '../factors/factor.js';
 import { secondFactorNamed } from '../factors/index.js';
 import { offerRecoveryCodesIfShort } from '../factors/recovery-codes/index.js';
 import { giveBackOwnTries } from '../factors/rhythm/tries.js';
@@ -50,14 +51,18 @@ export function withPasswordAdvice(
 export async function finishWithoutProof(
   tx: AccountTransaction,
   signIn: SignIn,
-  by: Exclude<Outcome, 'open' | 'code' | 'enrolled'>,
+  by: Exclude<Outcome, 'open' | 'code' | 'passkey' | 'enrolled'>,
 ): Promise<DoneStep> {
   const warnings = await completeSignIn(tx, signIn, by);
   return withPasswordAdvice(await finish(tx, { warnings }), signIn);
 }
 
 /** Ends a sign-in in which a strong proof was given, and offers what would spare the owner the next one. */
-export async function finishWithProof(tx: AccountTransaction, signIn: SignIn): Promise<DoneStep | EnrolStep> {
+export async function finishWithProof(
+  tx: AccountTransaction,
+  signIn: SignIn,
+  given?: StrongProof,
+): Promise<DoneStep | EnrolStep> {
   const { attempt, passwordHash } = signIn;
   const { device } = attempt;
   const warnings = await completeSignIn(tx, signIn, 'code', { isProved: true });
@@ -67,7 +72,7 @@ export async function finishWithProof(tx: AccountTransaction, signIn: SignIn): P
   // Someone whose rhythm was tried and failed has no use for another template.
   const wantsRhythm = attempt.tries === 0 && !attempt.monitor;
   const offers = offersFor(tx, { passwordHash, device, signIn }).filter(
-    (name) => wantsRhythm || secondFactorNamed(name).proof,
+    (name) => !given?.isEffortless && (wantsRhythm || secondFactorNamed(name).proof),
   );
   return withPasswordAdvice(await finish(tx, { passwordHash, device, offers, warnings }), signIn);
 }

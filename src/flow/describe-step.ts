@@ -2,7 +2,7 @@ import { browserKind } from '../accounts/browsers.js';
 import { isFresh } from '../accounts/identity.js';
 import type { AccountTransaction } from '../accounts/transaction.js';
 import { userOf } from '../accounts/user.js';
-import { SECOND_FACTORS, type SecondFactor, secondFactorNamed } from '../factors/index.js';
+import { SECOND_FACTORS, type SecondFactor, type SecondFactorName, secondFactorNamed } from '../factors/index.js';
 import { offeredRecoveryCodes } from '../factors/recovery-codes/index.js';
 import { readTemplate } from '../factors/rhythm/templates.js';
 import { triesLeft } from '../factors/rhythm/tries.js';
@@ -23,14 +23,18 @@ export function proofOnlyReason(tx: AccountTransaction, signIn: SignIn): ProofOn
   return triesLeft(tx) ? undefined : 'tries_spent';
 }
 
-/** What can be enrolled here, the usual choice first. */
+/** Whether the visitor's client could enrol a factor. One that it does not know of would be a dead end. */
+export const isSupported = ({ visitor }: AccountTransaction, name: SecondFactorName): boolean =>
+  !secondFactorNamed(name).enrolment.needsSupport || visitor.supports?.includes(name) === true;
+
+/** What can be enrolled here, in the order in which it is offered. */
 export function enrollableFactors(
-  { services }: AccountTransaction,
+  tx: AccountTransaction,
   { device, passwordHash, signIn }: Pick<Enrolling, 'device' | 'passwordHash' | 'signIn'>,
 ): SecondFactor[] {
   return SECOND_FACTORS.filter(
     ({ enrolment, proof }) =>
-      enrolment.isPossible(services.settings, device, passwordHash !== null) && (proof || !signIn?.strongProofOnly),
+      enrolment.isPossible(tx, device, passwordHash !== null) && (proof || !signIn?.strongProofOnly),
   );
 }
 
@@ -64,7 +68,9 @@ export function describeEnrolling(tx: AccountTransaction, enrolling: Enrolling):
     ...enrolFacts(tx),
     ...secondFactorNamed(factor).enrolment.describe(tx, draft),
     factor,
-    factors: enrollableFactors(tx, enrolling).map(({ name }) => name),
+    factors: enrollableFactors(tx, enrolling)
+      .map(({ name }) => name)
+      .filter((name) => name === factor || isSupported(tx, name)),
     device,
     optional: !signIn,
     monitor: false,
@@ -90,12 +96,13 @@ export const plainDone = ({ account }: AccountTransaction): DoneStep => ({ next:
 /** Signed in, with all that there is to show. */
 export function describeFinished(tx: AccountTransaction, finished?: Finished): DoneStep {
   const recoveryCodes = offeredRecoveryCodes(tx);
-  const hasOffers = finished && finished.offers.length > 0 && isFresh(tx.login, tx.now);
+  const offers = finished?.offers.filter((name) => isSupported(tx, name)) ?? [];
+  const hasOffers = finished && offers.length > 0 && isFresh(tx.login, tx.now);
   return {
     ...plainDone(tx),
     ...finished?.warnings,
     ...(recoveryCodes && { recoveryCodes }),
-    ...(hasOffers && { offers: finished.offers, device: finished.device }),
+    ...(hasOffers && { offers, device: finished.device }),
     ...(tx.account.reportedAt !== null && { changePassword: 'reported' }),
   };
 }

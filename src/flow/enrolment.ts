@@ -73,21 +73,21 @@ async function enrolmentFor(
   return (await readPending(services, services.store.reader, visitor, ['enrol'])).pending;
 }
 
-export interface EnrolRequest extends Partial<Entry>, Omit<EnrolmentInput, 'entry'> {}
+export interface EnrolRequest extends Partial<Entry>, Omit<EnrolmentInput, 'entry' | 'visitor'> {}
 
 /** Adds a request's input to the draft, outside any transaction, since hashing and evolving are slow. Then runs `next`. */
 async function advanceDraft<S>(
   services: Services,
   visitor: Visitor,
   found: FoundPending<Enrolling | Finished>,
-  { text, sample, device, consent, code }: EnrolRequest,
+  { text, sample, device, consent, code, name }: EnrolRequest,
   next: (tx: AccountTransaction, enrolling: Enrolling) => Promise<S>,
 ): Promise<StepResult<S>> {
   const { accountId } = found.row;
   const entry = text === undefined ? undefined : await checkEntry(services, visitor, found, { text, sample, device });
   const before = await enrolmentFor(services, visitor, found.pending, entry);
   const { enrolment } = secondFactorNamed(before.factor);
-  const draft = await enrolment.advance(services, accountId, before.draft, { entry, consent, code });
+  const draft = await enrolment.advance(services, accountId, before.draft, { entry, consent, code, name, visitor });
 
   const ifUnchanged = (tx: AccountTransaction, current: Enrolling): Promise<S> => {
     if (JSON.stringify(current) !== JSON.stringify(before)) throw wrongStep();

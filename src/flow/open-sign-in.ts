@@ -19,7 +19,11 @@ export interface FirstFactorResult {
   /** The password as it was typed into a sign-in form. */
   entry?: Entry | undefined;
   hasWeakPassword?: boolean;
+  /** At sign-up, where there is no entry to tell by: the password was pasted or filled in. */
+  wasFilledIn?: boolean | undefined;
   device?: Device | undefined;
+  /** Counts the sign-in apart from those that the password starts, so that a thief with it cannot hold this one back. */
+  allowance?: string;
 }
 
 export function refuseIfDisabled(tx: AccountTransaction): void {
@@ -27,13 +31,14 @@ export function refuseIfDisabled(tx: AccountTransaction): void {
 }
 
 /** Each sign-in stores a row, so someone with the password must not make any number of them. */
-async function limitSignIns(tx: AccountTransaction): Promise<void> {
+async function limitSignIns(tx: AccountTransaction, own: string | undefined): Promise<void> {
   const accountId = tx.account.id;
   const from = (allowance: string): Throttle => ({
     limit: 'signInsPerAccount',
     subject: `${allowance}\n${accountId}`,
     accountId,
   });
+  if (own) return enforceLimit(tx.services, from(own), tx.db);
   if (!(await countUse(tx.services, tx.db, [from('anyone')]))) return;
   const allowance = await allowanceOf(tx);
   await enforceLimit(tx.services, from(allowance === 'strange' ? 'anyone' : allowance), tx.db);
@@ -48,7 +53,7 @@ function timeOfNewAttempt({ account: { lastAttemptAt }, now }: AccountTransactio
 export async function openSignIn(tx: AccountTransaction, first: FirstFactorResult): Promise<SignIn> {
   const { account, visitor } = tx;
   const { policy, passwordHash, hasWeakPassword = false, device = 'keyboard' } = first;
-  await limitSignIns(tx);
+  await limitSignIns(tx, first.allowance);
   await endOwnSession(tx);
   account.lastAttemptAt = timeOfNewAttempt(tx);
   const attempt: Attempt = {

@@ -60,6 +60,9 @@ async function describeAccount(
     touch: settings.rhythm.touch,
     consentedAt: account.consentedAt,
     credentials: SECOND_FACTORS.flatMap((factor) => factor.list(tx).map((held) => ({ ...held, factor: factor.name }))),
+    canAdd: SECOND_FACTORS.filter(({ enrolment }) => enrolment.isPossible(tx, 'keyboard', true)).map(
+      ({ name }) => name,
+    ),
     templates: listTemplates(tx),
     authenticator: hasAuthenticator(tx),
     recoveryCodesLeft: recoveryCodesLeft(tx),

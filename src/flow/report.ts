@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import { forgetBrowsers, knownBrowsers, stopRemembering } from '../accounts/browsers.js';
 import { type AccountChange, listChanges, saveChanges } from '../accounts/change-log.js';
 import { isFresh, proofRequired } from '../accounts/identity.js';
@@ -7,7 +8,7 @@ import type { AccountTransaction } from '../accounts/transaction.js';
 import type { Visitor } from '../accounts/visitor.js';
 import { KeygaitError } from '../errors.js';
 import { removeCredentials } from '../factors/credentials.js';
-import { FACTORS } from '../factors/index.js';
+import { FACTORS, PROOF_FACTORS } from '../factors/index.js';
 import { unlearnSince } from '../factors/rhythm/learning.js';
 import { dropGathered } from '../factors/rhythm/monitor.js';
 import { giveBackNewBrowsersTries } from '../factors/rhythm/tries.js';
@@ -43,11 +44,21 @@ function isSuspect(tx: AccountTransaction, browser: KnownBrowser, attempt: Attem
   return browser.knownAt >= attempt.at && !(browser === tx.browser && isFresh(tx.login, tx.now));
 }
 
+/** Whoever made the sign-in holds the credentials that its browser has used since, however long ago those were added. */
+function credentialsHeldBy(tx: AccountTransaction, { at, browserId }: Attempt): AccountChange[] {
+  if (browserId === null) return [];
+  return PROOF_FACTORS.flatMap(({ name, proof }) =>
+    (proof.usedSince?.(tx, browserId, at) ?? []).map(
+      (id): AccountChange => ({ subject: { kind: 'added', factor: name, id }, at, browserId }),
+    ),
+  );
+}
+
 async function planReport(tx: AccountTransaction, attempt: Attempt): Promise<ReportPlan> {
   const since = listChanges(tx).filter(({ at }) => at >= attempt.at);
   if (tx.login && !isTrustedSession(tx)) {
     // This reporter may be the intruder, so they can take away only what a match in a new browser gives.
-    const couldLast = attempt.browser === 'known' || attempt.outcome === 'code' || attempt.outcome === 'enrolled';
+    const couldLast = attempt.browser === 'known' || ['code', 'passkey', 'enrolled'].includes(attempt.outcome);
     if (couldLast) throw proofRequired();
     return { forgets: [], changes: since, unlearns: false, signsOut: true };
   }
@@ -63,6 +74,10 @@ async function planReport(tx: AccountTransaction, attempt: Attempt): Promise<Rep
   const changes = since.map(
     (change): AccountChange => (!signsOut && isIntruders(change) ? { ...change, undone: true } : change),
   );
+  const isUndone = ({ subject }: AccountChange): boolean =>
+    changes.some((change) => change.undone && isDeepStrictEqual(change.subject, subject));
+  const held = signsOut ? [] : credentialsHeldBy(tx, attempt).filter((each) => isIntruders(each) && !isUndone(each));
+  changes.push(...held.map((each): AccountChange => ({ ...each, undone: true })));
   return { forgets, changes, unlearns: true, signsOut };
 }
 

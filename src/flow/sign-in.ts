@@ -66,7 +66,8 @@ export async function startSecondFactor(tx: AccountTransaction, first: FirstFact
   if (!isEnforced) return monitorSignIn(tx, signIn, first.entry);
   if (!tx.account.enrolled || hasReservedEnrolment(tx)) {
     await saveAttempt(tx.db, attempt);
-    return beginEnrolment(tx, { passwordHash, device: attempt.device, signIn, warnings: {} });
+    const wasFilledIn = first.entry ? !first.entry.sample : first.wasFilledIn;
+    return beginEnrolment(tx, { passwordHash, device: attempt.device, wasFilledIn, signIn, warnings: {} });
   }
   if (isRemembered(tx.browser, tx.now) && !signIn.strongProofOnly) return finishWithoutProof(tx, signIn, 'remembered');
 
@@ -143,10 +144,10 @@ export interface ProofRequest {
 export function verifyProof(services: Services, visitor: Visitor, request: ProofRequest): Promise<StepResult> {
   return withPending(services, visitor, ['verify'], async (tx, verifying) => {
     const { attempt, monitored } = verifying;
-    await spendProof(tx, request.code, firstFactorOf(verifying));
+    const proof = await spendProof(tx, request.code, firstFactorOf(verifying));
     await learnMisses(tx, attempt.at, request.typedByMe === true);
     if (monitored) await learnMonitored(tx, attempt, unpackSample(monitored));
-    const step = await finishWithProof(tx, verifying);
+    const step = await finishWithProof(tx, verifying, proof);
     if (request.remember) await rememberBrowser(tx);
     return step;
   });

@@ -38,6 +38,7 @@ export interface SignUpRequest {
   email?: string | undefined;
   invite?: string | undefined;
   device?: Device | undefined;
+  wasFilledIn?: boolean | undefined;
   fields: Record<string, unknown>;
 }
 
@@ -84,7 +85,7 @@ async function askApp({ settings }: Services, registration: Registration): Promi
 
 export async function signUp(services: Services, visitor: Visitor, request: SignUpRequest): Promise<StepResult> {
   const { store, settings } = services;
-  const { password, fields, device } = request;
+  const { password, fields, device, wasFilledIn } = request;
   const username = cleanName(request.username);
   const email = request.email ?? null;
   const givesWay = (other: Account): boolean => isOwnUnfinished(other, visitor) || isAbandoned(other, settings.now());
@@ -116,7 +117,7 @@ export async function signUp(services: Services, visitor: Visitor, request: Sign
       tx.account.unfinished = 1;
       await reserveEnrolment(tx);
     }
-    return startSecondFactor(tx, { policy, passwordHash, device });
+    return startSecondFactor(tx, { policy, passwordHash, device, wasFilledIn });
   };
   const afterCommit = await store.db.transaction().execute(async (db) => {
     const locked = holder && (await lockAccount(db, store.engine, holder.id));

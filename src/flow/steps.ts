@@ -136,6 +136,8 @@ export interface Overview {
   consentedAt: number | null;
   /** Every second factor's credentials. `templates` and `authenticator` say some of this again. */
   credentials: (Credential & { factor: SecondFactorName })[];
+  /** The factors that `/account/factors/add` could start here, on a keyboard. */
+  canAdd: SecondFactorName[];
   templates: { text: Text; device: Device; updatedAt: number }[];
   authenticator: boolean;
   recoveryCodesLeft: number;

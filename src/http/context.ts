@@ -16,8 +16,6 @@ export interface PassportInstance {
 /** The options, checked and with defaults filled in. */
 export interface ResolvedOptions extends Omit<StartSettings, 'wording' | 'linkTo'> {
   basePath: string;
-  origin?: string | undefined;
-  trustedOrigins: string[];
   session: StartSettings['session'] & { store?: SessionStore | undefined; cookie?: CookieOptions | undefined };
   passport?: PassportInstance | undefined;
   loadUser?: ((user: User, req: Request) => unknown) | undefined;

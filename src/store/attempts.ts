@@ -73,7 +73,7 @@ export function doubtfulAttempts(
     .where('label', 'is', null)
     .where('monitor', '=', 0)
     .where(
-      sql<boolean>`outcome not in ('enrolled', 'admitted') and (browser = 'new' or outcome = 'open' and tries > 0)`,
+      sql<boolean>`outcome not in ('enrolled', 'admitted', 'passkey') and (browser = 'new' or outcome = 'open' and tries > 0)`,
     )
     .limit(limit)
     .execute();

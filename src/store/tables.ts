@@ -90,7 +90,8 @@ export interface PendingRow {
 
 export interface Token {
   hash: string;
-  kind: 'ticket' | 'invite' | 'confirm' | 'reset' | 'rescue' | 'claim';
+  /** `answered` grants nothing: it marks a passkey's challenge as used. */
+  kind: 'answered' | 'ticket' | 'invite' | 'confirm' | 'reset' | 'rescue' | 'claim';
   accountId: string | null;
   credentialVersion: number | null;
   data: string;
@@ -112,10 +113,13 @@ export interface Login {
   browserId: string | null;
 }
 
-/** `open` had the right password and was not completed. `code` was completed by a strong proof of any kind. */
-export type Outcome = 'open' | 'match' | 'code' | 'remembered' | 'enrolled' | 'monitored' | 'admitted';
+/**
+ * `open` had the right password and was not completed. `code` was completed by a strong proof of any kind, a passkey
+ * too. `passkey` took a passkey alone, so it had no password and no rhythm.
+ */
+export type Outcome = 'open' | 'match' | 'code' | 'passkey' | 'remembered' | 'enrolled' | 'monitored' | 'admitted';
 
-/** One sign-in that had the right password, with all its tries. */
+/** One sign-in that had the right password or a passkey, with all its tries. */
 export interface Attempt {
   accountId: string;
   /** Unique within the account. */

@@ -8,13 +8,14 @@ export const randomId = (): string => randomBytes(RANDOM_BYTES).toString('base64
 /** For random values only, which are too long to guess from a fast hash. */
 export const digest = (value: string): string => hashOnce('sha256', value, 'base64url');
 
+export async function storeToken(db: Db, token: Token): Promise<void> {
+  await db.insertInto('keygait_tokens').values(token).execute();
+}
+
 /** Gives the token itself; only its hash is kept. It is in hex, since mail clients drop a `-` or `_` that ends a link. */
 export async function issueToken(db: Db, token: Omit<Token, 'hash'>): Promise<string> {
   const value = randomBytes(RANDOM_BYTES).toString('hex');
-  await db
-    .insertInto('keygait_tokens')
-    .values({ ...token, hash: digest(value) })
-    .execute();
+  await storeToken(db, { ...token, hash: digest(value) });
   return value;
 }
 

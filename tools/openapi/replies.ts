@@ -24,7 +24,7 @@ const rate = z.looseObject({ rate: z.number().nullable(), count: z.int(), low: z
 const browser = z.enum(['known', 'new']);
 const signIn = z.strictObject({
   at: time,
-  outcome: z.enum(['open', 'match', 'code', 'remembered', 'enrolled', 'monitored', 'admitted']),
+  outcome: z.enum(['open', 'match', 'code', 'passkey', 'remembered', 'enrolled', 'monitored', 'admitted']),
   device,
   address: z.string().describe('The IP address'),
   agent: z.string(),
@@ -50,6 +50,15 @@ const changes = z.array(
   }),
 );
 
+const creationOptions = z
+  .object({
+    challenge: z.string(),
+    rp: z.looseObject({ name: z.string() }),
+    user: z.object({ id: z.string(), name: z.string(), displayName: z.string() }),
+    pubKeyCredParams: z.array(z.object({ type: z.literal('public-key'), alg: z.int() })),
+  })
+  .loose();
+
 const step = z.discriminatedUnion('next', [
   z.strictObject({
     next: z.literal('enrol'),
@@ -69,6 +78,7 @@ const step = z.discriminatedUnion('next', [
     authenticator: z
       .strictObject({ secret: z.string(), uri: z.string(), qr: z.string().describe('A data URL') })
       .exactOptional(),
+    passkey: creationOptions.exactOptional().describe('The options for `navigator.credentials.create`'),
     mail,
   }),
   z.strictObject({
@@ -122,8 +132,16 @@ const overview = z.object({
   touch: z.boolean(),
   consentedAt: time.nullable(),
   credentials: z.array(
-    z.strictObject({ factor, id: z.string(), device: device.exactOptional(), updatedAt: time.exactOptional() }),
+    z.strictObject({
+      factor,
+      id: z.string(),
+      device: device.exactOptional(),
+      name: z.string().exactOptional(),
+      updatedAt: time.exactOptional(),
+      lastUsedAt: time.exactOptional(),
+    }),
   ),
+  canAdd: z.array(factor).describe('What /account/factors/add could start here'),
   templates: z.array(z.strictObject({ text: z.enum(['password', 'phrase']), device, updatedAt: time })),
   authenticator: z.boolean(),
   recoveryCodesLeft: z.int(),

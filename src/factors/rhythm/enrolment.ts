@@ -70,7 +70,8 @@ async function evolveIfSteady(
 
 export function rhythmEnrolment(text: Text): Enrolment<Draft> {
   return {
-    isPossible: (settings, device, hasPassword) => isTimed(settings, device) && (hasPassword || text === 'phrase'),
+    isPossible: (tx, device, hasPassword) =>
+      isTimed(tx.services.settings, device) && (hasPassword || text === 'phrase'),
     // Rhythm is not offered to someone who has not agreed to be timed.
     isLacking: (tx, device) => tx.account.consentedAt !== null && !readTemplate(tx, text, device),
     begin: (device) => ({ device, entries: [] }),

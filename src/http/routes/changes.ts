@@ -9,13 +9,15 @@ import {
   deleteOwnAccount,
   deleteRhythm,
   removeFactor,
+  renameCredential,
   replaceRecoveryCodes,
 } from '../../flow/changes.js';
 import { readOverview } from '../../flow/overview.js';
 import type { StepResult } from '../../flow/steps.js';
 import { wantsPage } from '../pages/render.js';
 import { backToAccount } from './account.js';
-import { device, email, factor, line, optional, password, proofCode } from './fields.js';
+import { acknowledge } from './answers.js';
+import { credentialName, device, email, factor, line, optional, password, proofCode } from './fields.js';
 import { type Route, route } from './route.js';
 import { siteFacts } from './sign-up.js';
 
@@ -79,6 +81,20 @@ export const changeRoutes: Route[] = [
     removeFactor,
     'factor_removed',
   ),
+  route({
+    method: 'POST',
+    path: '/account/factors/rename',
+    summary: 'Rename a passkey',
+    input: z.object({ factor, id: line(2048), name: credentialName, code: proofCode }),
+    reply: 'Ok',
+    access: 'user',
+    form: '/account',
+    takesProof: true,
+    async handle(call) {
+      await renameCredential(call.services, call.visitor, call.input);
+      return acknowledge(call, '/account', 'renamed');
+    },
+  }),
   ...change('/account/codes', 'Get a new set of recovery codes', reauthentication, replaceRecoveryCodes),
   ...change('/account/rhythm/delete', 'Delete all rhythm data', reauthentication, deleteRhythm, 'rhythm_deleted'),
 ];

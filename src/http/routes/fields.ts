@@ -45,6 +45,8 @@ export const email = z.string().trim().max(254).regex(z.regexes.html5Email, 'mus
 /** A strong proof, as text. Most are short codes, but one that a device signs is long. */
 export const code = line(16_384);
 export const proofCode = optional(code).describe('A strong proof, which is used only if the session is not fresh.');
+/** What an owner calls one of their passkeys. */
+export const credentialName = z.string().trim().pipe(line(64));
 export const token = line(128);
 export const flag = optional(z.preprocess((value) => FLAGS.get(value) ?? value, z.boolean()));
 export const device = optional(z.enum(['keyboard', 'touch']));

@@ -8,6 +8,7 @@ import { describeVerdict, strengthInput } from '../strength.js';
 import { saveAndAnswer } from './answers.js';
 import {
   code,
+  credentialName,
   device,
   email,
   factor,
@@ -52,12 +53,20 @@ export const signUpRoutes: Route[] = [
     method: 'POST',
     path: '/register',
     summary: 'Make an account. Other fields go to `beforeRegister` and the `register` event',
-    input: z.looseObject({ username, password, email: optional(email), invite: optional(token), device, returnTo }),
+    input: z.looseObject({
+      username,
+      password,
+      email: optional(email),
+      invite: optional(token),
+      device,
+      filled: flag,
+      returnTo,
+    }),
     reply: 'Step',
     status: 201,
     ownPassword: true,
     async handle(call) {
-      const { username, password, email, invite, device, returnTo, sample, ...rest } = call.input;
+      const { username, password, email, invite, device, filled, returnTo, sample, ...rest } = call.input;
       // A "repeat the password" field must not carry it into events.
       const fields = Object.fromEntries(
         Object.entries(rest).filter(
@@ -70,6 +79,7 @@ export const signUpRoutes: Route[] = [
         email,
         invite,
         device,
+        wasFilledIn: filled,
         fields,
       });
       takeReturnUrl(call.http.options, call.req, call.res);
@@ -101,9 +111,16 @@ export const signUpRoutes: Route[] = [
   route({
     method: 'POST',
     path: '/enrol',
-    summary: "Give an entry or the authenticator's code, and finish once nothing is missing",
+    summary: "Give an entry, the authenticator's code or a new passkey, and finish once nothing is missing",
     input: z
-      .object({ consent: flag, text: optional(password), sample, device, code: optional(code) })
+      .object({
+        consent: flag,
+        text: optional(password),
+        sample,
+        device,
+        code: optional(code),
+        name: optional(credentialName),
+      })
       .check(sampleFits('text')),
     reply: 'Step',
     async handle(call) {

@@ -35,9 +35,18 @@ export function sessionlessVisitorOf(req: Request): Visitor {
   return { ip: networkOf(req), agent: agentOf(req), request: req, browserToken, seenToken };
 }
 
+/** A script says so in a header. keygait's pages say so in a cookie, which must not speak for the app's own scripts. */
+function supportsOf(req: Request): string[] | undefined {
+  const cookie = cookiesOf(req)['keygait.supports'];
+  const list = req.get('Keygait-Supports') ?? (cookie && req.accepts(['json', 'html']) === 'html' ? cookie : undefined);
+  return list?.split(/[\s,]+/);
+}
+
 export function visitorOf(req: Request): Visitor {
   const { loginId, pendingId, claimHash } = recordOf(req);
-  return { ...sessionlessVisitorOf(req), loginId, pendingId, claimHash };
+  const { origin, host } = req.headers;
+  const origins = { pageOrigin: origin === 'null' ? undefined : origin, requestOrigin: `${req.protocol}://${host}` };
+  return { ...sessionlessVisitorOf(req), ...origins, supports: supportsOf(req), loginId, pendingId, claimHash };
 }
 
 /** keygait's other cookies go wherever the session's does. */
