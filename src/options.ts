@@ -26,6 +26,8 @@ export interface KeygaitOptions {
   /** Other origins whose pages may call the routes, open the socket and be returned to. */
   trustedOrigins?: string[] | undefined;
   siteName?: string | undefined;
+  /** With `'email'`, people sign up and in by a confirmed email. It needs `sendMail`. */
+  signInWith?: Settings['signInWith'] | undefined;
   registration?: Settings['registration'] | undefined;
   /** Return a message to refuse the registration. */
   beforeRegister?: Settings['beforeRegister'];
@@ -117,6 +119,7 @@ const schema = group({
     .string()
     .regex(/^[^\p{Cc}]{1,100}$/u, 'give a name of one line')
     .optional(),
+  signInWith: z.enum(['username', 'email']).default('username'),
   registration: z.enum(['open', 'invite', 'closed']).default('open'),
   beforeRegister: callback<Settings['beforeRegister']>().optional(),
   session: group({
@@ -188,10 +191,16 @@ const schema = group({
     .union([messages, callback<ResolvedOptions['messages']>()], 'give an object of strings, or a function')
     .optional(),
   clock: callback<() => number>().optional(),
-}).refine(({ sendMail, origin }) => !sendMail || origin, {
-  path: ['origin'],
-  error: "sendMail needs it, since a link must never be built from a request. Give a URL such as 'https://example.com'",
-});
+})
+  .refine(({ signInWith, sendMail }) => signInWith !== 'email' || sendMail, {
+    path: ['sendMail'],
+    error: "signInWith: 'email' needs it, since an email counts only once it is confirmed",
+  })
+  .refine(({ sendMail, origin }) => !sendMail || origin, {
+    path: ['origin'],
+    error:
+      "sendMail needs it, since a link must never be built from a request. Give a URL such as 'https://example.com'",
+  });
 
 /** Checks the options once, and fills in the defaults. */
 export function resolveOptions(options: KeygaitOptions = {}): ResolvedOptions {

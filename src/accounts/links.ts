@@ -8,6 +8,8 @@ import type { AccountTransaction } from './transaction.js';
 
 const LINKS = {
   invite: { path: '/register?invite=', lastsMs: 7 * DAY_MS },
+  /** Holds a sign-up until its email is confirmed. */
+  signUp: { path: '/confirm?token=', lastsMs: DAY_MS },
   confirm: { path: '/confirm?token=', lastsMs: DAY_MS },
   /** Allows an imported account's first enrolment. */
   claim: { path: '/claim?token=', lastsMs: DAY_MS },

@@ -8,6 +8,10 @@ export const MAIL_TEXTS: Record<MailKind, [subject: string, text: string]> = {
     'Confirm your email address for {site}',
     'To use this email address for the account {username} at {site}, open this link within a day:\n{link}\n\nIf you did not ask for this, ignore this mail.',
   ],
+  already_registered: [
+    'You already have an account at {site}',
+    'Someone gave this email address for an account at {site}, but it has one already. Sign in as usual, or if you have forgotten your password, choose a new one:\n{link}\n\nIf that was not you, ignore this mail. Nothing has changed.',
+  ],
   invite: ['You are invited to {site}', 'To create your account at {site}, open this link within 7 days:\n{link}'],
   claim: [
     'Finish signing in to {site}',

@@ -36,6 +36,7 @@ export interface Registration {
 
 export type MailKind =
   | 'confirm'
+  | 'already_registered'
   | 'invite'
   | 'claim'
   | 'reset'
@@ -63,6 +64,7 @@ export type SendMail = (mail: Mail) => unknown;
 
 /** The options that the flows need, checked and with defaults filled in. */
 export interface Settings {
+  signInWith: 'username' | 'email';
   registration: 'open' | 'invite' | 'closed';
   beforeRegister?: ((registration: Registration) => string | undefined | Promise<string | undefined>) | undefined;
   requireStrongProof?: ((user: User) => boolean | Promise<boolean>) | undefined;

@@ -6,12 +6,16 @@ import type { Strength } from './meter.js';
 import type { Entry } from './recorder.js';
 import { request } from './request.js';
 
+/** Whichever the site signs in with. */
+type SignInName = { username: string } | { email: string };
+
 /** One method for each route of the sign-in flow. Each rejects with a `RequestError`. */
 export interface Client {
   /** Without a trailing slash. */
   readonly baseUrl: string;
   register(body: {
-    username: string;
+    /** Left out under `signInWith: 'email'`. */
+    username?: string;
     password: string;
     email?: string;
     invite?: string;
@@ -19,7 +23,7 @@ export interface Client {
     [ownField: string]: unknown;
   }): Promise<Step>;
   strength(body: { password: string; username?: string; email?: string }): Promise<Strength>;
-  login(body: { username: string; password: string; sample?: Sample; device?: Device }): Promise<Step>;
+  login(body: SignInName & { password: string; sample?: Sample; device?: Device }): Promise<Step>;
   verify(body: Entry | { code: string; remember?: boolean; typedByMe?: boolean }): Promise<Step>;
   /** Makes the session fresh with a strong proof, after a `proof_required`. */
   prove(body: { code: string }): Promise<Step>;
@@ -33,7 +37,7 @@ export interface Client {
   state(): Promise<Step>;
   me(): Promise<User>;
   logout(): Promise<Step>;
-  forgot(body: { username: string }): Promise<Step>;
+  forgot(body: SignInName): Promise<Step>;
   reset(body: { token: string; password: string; code?: string; device?: Device }): Promise<Step>;
   account(): Promise<Overview>;
   /** Any other route, by its path under the base URL. */

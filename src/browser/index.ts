@@ -1,6 +1,7 @@
 export type { User } from '../accounts/user.js';
 export type { ProofName as CodeKind, SecondFactorName as Factor } from '../factors/index.js';
 export type {
+  ConfirmStep,
   DoneStep,
   EnrolStep,
   LoginStep,

@@ -1,4 +1,5 @@
-import { findLink, invalidLink, issueLink, spendLink } from '../accounts/links.js';
+import { findEmailHolder } from '../accounts/email-address.js';
+import { invalidLink, issueLink, spendLink } from '../accounts/links.js';
 import { withLogin } from '../accounts/logins.js';
 import {
   type MailFacts,
@@ -13,11 +14,24 @@ import { countUse, enforceLimit } from '../accounts/throttles.js';
 import { type AccountTransaction, withAccount } from '../accounts/transaction.js';
 import { NO_VISITOR, type Visitor } from '../accounts/visitor.js';
 import { KeygaitError } from '../errors.js';
-import type { Account } from '../store/tables.js';
+import { findAccountByName } from '../store/accounts.js';
+import { nameKey } from '../store/name-key.js';
+import type { Account, Db, Token } from '../store/tables.js';
 import { listTokens, spendToken } from '../store/tokens.js';
 
+/** Where people sign in by email, each belongs to one account. The app's own users are the app's to keep apart. */
+async function isTaken({ settings }: Services, db: Db, account: Account, email: string): Promise<boolean> {
+  if (settings.signInWith !== 'email' || account.source === 'app') return false;
+  const holders = [await findAccountByName(db, email), await findEmailHolder(db, email)];
+  return holders.some((holder) => holder && holder.id !== account.id);
+}
+
+/** That an email is taken is told only to whoever reads its mail. */
 async function confirmationMail(services: Services, account: Account, to: string): Promise<MailFacts> {
   const link = await issueLink(services, services.store.db, 'confirm', account, to);
+  if (await isTaken(services, services.store.reader, account, to)) {
+    return { kind: 'already_registered', to, username: to, link: services.settings.linkTo('/forgot') };
+  }
   return { kind: 'confirm', to, username: nameForUnconfirmed(account.username, to), link };
 }
 
@@ -37,9 +51,13 @@ export async function resendConfirmation(services: Services, visitor: Visitor): 
   await sendMailOrFail(services, await confirmationMail(services, account, to));
 }
 
-/** Whatever was sent to the old email stops working. */
-export async function replaceEmail(tx: AccountTransaction, email: string | null, isVerified: boolean): Promise<void> {
-  const { account } = tx;
+/** Whatever was sent to the old email stops working. An email that is taken leaves the account with none. */
+export async function replaceEmail(tx: AccountTransaction, wanted: string | null, isVerified: boolean): Promise<void> {
+  const { services, account } = tx;
+  const email = wanted && !(await isTaken(services, tx.db, account, wanted)) ? wanted : null;
+  if (email && services.settings.signInWith === 'email' && account.source !== 'app') {
+    Object.assign(account, { username: email, usernameKey: nameKey(email) });
+  }
   if (email !== account.email) {
     for (const token of await listTokens(tx.db, 'reset', account.id, tx.now)) await spendToken(tx.db, token);
     tx.emit('emailChanged', {});
@@ -47,11 +65,11 @@ export async function replaceEmail(tx: AccountTransaction, email: string | null,
   Object.assign(account, { email, emailVerified: isVerified && email ? 1 : 0, newEmail: null });
 }
 
-export async function confirmEmail(services: Services, value: string): Promise<void> {
-  const token = await findLink(services, ['confirm'], value);
+export async function confirmEmail(services: Services, token: Token): Promise<void> {
   const confirm = async (tx: AccountTransaction): Promise<void> => {
     const { account } = tx;
     await spendLink(tx, token);
+    if (await isTaken(services, tx.db, account, token.data)) throw invalidLink();
     if (token.data === account.newEmail) await replaceEmail(tx, token.data, true);
     else if (token.data === account.email) account.emailVerified = 1;
     else throw invalidLink();

@@ -1,11 +1,12 @@
 import { distrustSeenCookies, forgetBrowsers, knownBrowsers } from '../accounts/browsers.js';
+import { recordChange } from '../accounts/change-log.js';
 import { proofRequired } from '../accounts/identity.js';
 import { endOtherSessions } from '../accounts/logins.js';
 import { notifyOwner } from '../accounts/mail.js';
 import type { Services } from '../accounts/services.js';
 import type { AccountTransaction } from '../accounts/transaction.js';
 import type { Visitor } from '../accounts/visitor.js';
-import { announceAdded, removeCredentials } from '../factors/credentials.js';
+import { removeCredentials } from '../factors/credentials.js';
 import type { CheckedEntry, EnrolmentInput, Entry } from '../factors/factor.js';
 import { type SecondFactorName, secondFactorNamed } from '../factors/index.js';
 import { offeredRecoveryCodes, recoveryCodes } from '../factors/recovery-codes/index.js';
@@ -144,6 +145,7 @@ async function completeEnrolment(tx: AccountTransaction, enrolling: Enrolling): 
   if (!signIn && needsProof(tx)) tx.commitAndRefuse(proofRequired());
   const isFirst = !account.enrolled;
   const credential = await secondFactorNamed(factor).enrolment.store(tx, draft);
+  tx.emit('factorAdded', { factor, ...(credential.device && { device: credential.device }) });
   Object.assign(account, { enrolled: 1, enrolmentBrowserId: null });
 
   // Until now the password alone let anyone enrol, so whatever else it started must end.
@@ -151,7 +153,7 @@ async function completeEnrolment(tx: AccountTransaction, enrolling: Enrolling): 
   if (signIn) await voidEarlierProofs(tx);
   if (signIn) await completeSignIn(tx, { ...signIn, passwordHash }, 'enrolled', { isProved: true });
   else if (isFirst) await makeFresh(tx);
-  await announceAdded(tx, factor, credential);
+  await recordChange(tx, { kind: 'added', factor, id: credential.id });
   notifyOwner(tx, 'factor_added');
 
   // Other ways in are offered with a sign-in's enrolment, and again while its recovery codes are on show.

@@ -1,3 +1,4 @@
+import { findByEmail } from '../accounts/email-address.js';
 import { inspectLink, invalidLink, isLinkLive, issueLink, spendLink } from '../accounts/links.js';
 import { endOwnSession } from '../accounts/logins.js';
 import { mailThrottle, nameForUnconfirmed, recipientThrottle, sendMail } from '../accounts/mail.js';
@@ -12,7 +13,7 @@ import { KeygaitError } from '../errors.js';
 import type { ProofName } from '../factors/index.js';
 import { availableProofs, type FirstFactor, spendProof } from '../factors/strong-proof.js';
 import type { Device } from '../rhythm/index.js';
-import { findAccountByName, findAccountsByEmail } from '../store/accounts.js';
+import { findAccountByName } from '../store/accounts.js';
 import type { Account, Token } from '../store/tables.js';
 import { listTokens } from '../store/tokens.js';
 import { MINUTE_MS } from '../time.js';
@@ -63,10 +64,7 @@ async function mailResetLink(tx: AccountTransaction): Promise<void> {
 async function mailResetLinks(services: Services, visitor: Visitor, nameOrEmail: string): Promise<void> {
   const { reader } = services.store;
   const named = await findAccountByName(reader, nameOrEmail);
-  const accounts = [
-    ...(named ? [named] : []),
-    ...(await findAccountsByEmail(reader, nameOrEmail.trim(), ACCOUNTS_PER_EMAIL)),
-  ];
+  const accounts = [...(named ? [named] : []), ...(await findByEmail(reader, nameOrEmail, ACCOUNTS_PER_EMAIL))];
   for (const id of new Set(accounts.map((account) => account.id)))
     await withAccount(services, id, visitor, mailResetLink);
 }

@@ -1,4 +1,5 @@
 import { isRemembered, rememberBrowser } from '../accounts/browsers.js';
+import { findEmailHolder } from '../accounts/email-address.js';
 import { notifyOwner } from '../accounts/mail.js';
 import { checkPassword, wrongPassword } from '../accounts/password-check.js';
 import { ratePassword } from '../accounts/password-strength.js';
@@ -34,6 +35,7 @@ import {
 import type { Step, StepResult } from './steps.js';
 
 export interface Credentials extends Omit<Entry, 'text'> {
+  /** The name or the email, whichever the site signs in with. */
   username: string;
   password: string;
 }
@@ -41,7 +43,8 @@ export interface Credentials extends Omit<Entry, 'text'> {
 /** The sign-in form: the password first, then the second factor. */
 export async function signIn(services: Services, visitor: Visitor, credentials: Credentials): Promise<StepResult> {
   const { username, password, sample, device } = credentials;
-  const found = await findAccountByName(services.store.reader, username);
+  const find = services.settings.signInWith === 'email' ? findEmailHolder : findAccountByName;
+  const found = await find(services.store.reader, username);
   const { account, confirm } = await checkPassword(services, found ?? username, password, visitor);
   const policy = await policyFor(services, userOf(account));
   const hasWeakPassword = !ratePassword(services, password, account).acceptable;

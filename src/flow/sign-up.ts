@@ -1,27 +1,21 @@
-import { randomUUID } from 'node:crypto';
 import { browserIdFor } from '../accounts/browser-tokens.js';
-import { findLink, invalidLink, issueLink } from '../accounts/links.js';
+import { findLink, issueLink } from '../accounts/links.js';
 import { sendMailOrFail } from '../accounts/mail.js';
 import { requireStrongPassword } from '../accounts/password-strength.js';
-import { policyFor } from '../accounts/policy.js';
 import type { Services } from '../accounts/services.js';
 import type { Registration } from '../accounts/settings.js';
 import { enforceLimit } from '../accounts/throttles.js';
-import { type AccountTransaction, changeLockedAccount } from '../accounts/transaction.js';
-import { cleanName, userOf } from '../accounts/user.js';
+import { cleanName } from '../accounts/user.js';
 import type { Visitor } from '../accounts/visitor.js';
 import { KeygaitError } from '../errors.js';
 import type { Device } from '../rhythm/index.js';
-import { blankAccount, deleteAccount, findAccountByName, insertAccount, lockAccount } from '../store/accounts.js';
-import { nameKey } from '../store/name-key.js';
+import { findAccountByName } from '../store/accounts.js';
 import type { Account, Token } from '../store/tables.js';
-import { spendToken } from '../store/tokens.js';
 import { DAY_MS } from '../time.js';
-import { reserveEnrolment } from './claim.js';
+import { type AcceptedSignUp, createAccount, nameTaken } from './create-account.js';
 import { mailConfirmation } from './email.js';
-import { withVisitor } from './pending.js';
-import { startSecondFactor } from './sign-in.js';
-import type { Step, StepResult } from './steps.js';
+import { mailSignUpLink } from './sign-up-link.js';
+import type { StepResult } from './steps.js';
 
 /** How long a sign-up that was never finished keeps its name. */
 const NAME_HELD_MS = DAY_MS;
@@ -41,8 +35,6 @@ export interface SignUpRequest {
   wasFilledIn?: boolean | undefined;
   fields: Record<string, unknown>;
 }
-
-export const nameTaken = (): KeygaitError => new KeygaitError('username_taken', 'That username is taken.');
 
 /** Gives a link that makes one account, with these roles. */
 export async function invite(services: Services, { roles = [], email }: Invitation): Promise<string> {
@@ -83,11 +75,13 @@ async function askApp({ settings }: Services, registration: Registration): Promi
   );
 }
 
+/** Under `signInWith: 'email'`, `username` is the email. */
 export async function signUp(services: Services, visitor: Visitor, request: SignUpRequest): Promise<StepResult> {
   const { store, settings } = services;
   const { password, fields, device, wasFilledIn } = request;
   const username = cleanName(request.username);
   const email = request.email ?? null;
+  const byEmail = settings.signInWith === 'email';
   const givesWay = (other: Account): boolean => isOwnUnfinished(other, visitor) || isAbandoned(other, settings.now());
 
   const holder = await findAccountByName(store.reader, username);
@@ -95,39 +89,25 @@ export async function signUp(services: Services, visitor: Visitor, request: Sign
   const invitation = own ? undefined : await checkInvitation(services, request.invite);
   await requireStrongPassword(services, password, { username, email });
   await enforceLimit(services, { limit: 'registrationsPerAddress', subject: visitor.ip });
-  if (holder && !givesWay(holder)) throw nameTaken();
+  if (!byEmail && holder && !givesWay(holder)) throw nameTaken();
   await askApp(services, { username, email, fields });
 
-  const passwordHash = await services.hashing.run((slot) => slot.hash(password));
-  const account = blankAccount({
-    id: randomUUID(),
+  const accepted: AcceptedSignUp = {
     username,
-    usernameKey: nameKey(username),
     email,
-    passwordHash,
+    emailVerified: own?.email === email ? own.emailVerified : 0,
+    passwordHash: await services.hashing.run((slot) => slot.hash(password)),
     roles: own?.roles ?? invitation?.data ?? '[]',
-    source: 'register',
-    createdAt: settings.now(),
-  });
-  const policy = await policyFor(services, userOf(account));
-  const welcome = async (tx: AccountTransaction): Promise<Step> => {
-    if (holder) tx.afterCommit(() => services.emit('accountDeleted', { user: userOf(holder) }, visitor.request));
-    tx.emit('register', { fields });
-    if (policy.mode === 'enforce') {
-      tx.account.unfinished = 1;
-      await reserveEnrolment(tx);
-    }
-    return startSecondFactor(tx, { policy, passwordHash, device, wasFilledIn });
+    fields,
+    device,
+    wasFilledIn,
+    links: invitation ? [invitation.hash] : [],
   };
-  const afterCommit = await store.db.transaction().execute(async (db) => {
-    const locked = holder && (await lockAccount(db, store.engine, holder.id));
-    if (locked && givesWay(locked)) await deleteAccount(db, locked.id);
-    if (invitation && !(await spendToken(db, invitation))) throw invalidLink();
-    if (!(await insertAccount(db, account))) throw nameTaken();
-    return changeLockedAccount(services, db, account, visitor, withVisitor(welcome));
-  });
+  if (byEmail && !accepted.emailVerified) return mailSignUpLink(services, visitor, { ...accepted, email: username });
 
-  const result = await afterCommit();
-  if (email && settings.sendMail) result.step.mail = await mailConfirmation(services, account, email);
+  const result = await createAccount(services, visitor, accepted, holder && { account: holder, givesWay });
+  if (email && settings.sendMail && !accepted.emailVerified) {
+    result.step.mail = await mailConfirmation(services, result.account, email);
+  }
   return result;
 }

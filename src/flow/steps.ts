@@ -79,7 +79,13 @@ export interface LoginStep extends Mailed {
   lapsed?: true;
 }
 
-export type Step = EnrolStep | VerifyStep | DoneStep | LoginStep;
+/** Under `signInWith: 'email'`: a mail has gone to this email, and the sign-up goes on from its link. */
+export interface ConfirmStep extends Mailed {
+  next: 'confirm';
+  email: string;
+}
+
+export type Step = EnrolStep | VerifyStep | DoneStep | LoginStep | ConfirmStep;
 
 /** What to answer, and what the visitor's session and cookies hold from now on. */
 export interface StepResult<S = Step> {

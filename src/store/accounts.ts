@@ -55,11 +55,15 @@ export async function findAccountByName(db: Db, username: string): Promise<Accou
 }
 
 /** Verified ones first. An email need not be unique: refusing a second use would tell a stranger who has an account. */
-export function findAccountsByEmail(db: Db, email: string, limit: number): Promise<Account[]> {
+export function findAccountsByEmail(db: Db, spellings: string[], limit: number): Promise<Account[]> {
   return db
     .selectFrom('keygait_accounts')
     .selectAll()
-    .where(sql`lower(email)`, '=', sql`lower(${email})`)
+    .where(
+      sql`lower(email)`,
+      'in',
+      spellings.map((email) => sql`lower(${email})`),
+    )
     .orderBy('emailVerified', 'desc')
     .limit(limit)
     .execute();

@@ -91,7 +91,7 @@ export interface PendingRow {
 export interface Token {
   hash: string;
   /** `answered` grants nothing: it marks a passkey's challenge as used. */
-  kind: 'answered' | 'ticket' | 'invite' | 'confirm' | 'reset' | 'rescue' | 'claim';
+  kind: 'answered' | 'ticket' | 'invite' | 'signUp' | 'confirm' | 'reset' | 'rescue' | 'claim';
   accountId: string | null;
   credentialVersion: number | null;
   data: string;

@@ -121,6 +121,7 @@ const step = z.discriminatedUnion('next', [
     mail,
   }),
   z.strictObject({ next: z.literal('login'), lapsed: z.literal(true).exactOptional(), mail }),
+  z.strictObject({ next: z.literal('confirm'), email: z.string(), mail }),
 ]) satisfies z.ZodType<Step>;
 
 const overview = z.object({
@@ -155,7 +156,10 @@ const overview = z.object({
   report: z.strictObject({ at: time, changes }).nullable(),
 }) satisfies z.ZodType<Overview>;
 
+const ok = z.strictObject({ ok: z.literal(true) });
+
 const siteFacts = z.strictObject({
+  signInWith: z.enum(['username', 'email']),
   registration: z.enum(['open', 'invite', 'closed']),
   canMail: z.boolean(),
   minLength: z.int(),
@@ -184,7 +188,9 @@ export const REPLIES: Record<string, z.ZodType> = {
     frr: z.looseObject({ observed: rate }),
     far: z.looseObject({ measured: rate, modelled: rate }),
   }),
-  Ok: z.strictObject({ ok: z.literal(true) }),
+  Ok: ok,
+  OkOrStep: z.union([ok, step]),
+  ConfirmFacts: ok.extend({ signUp: z.strictObject({ email: z.string(), needsPassword: z.boolean() }).optional() }),
   Error: z.strictObject({
     error: z.looseObject({
       code: z.enum(Object.keys(ERROR_STATUS) as ErrorCode[]),

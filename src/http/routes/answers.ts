@@ -21,6 +21,7 @@ const hasNews = ({ recoveryCodes, otherSignIns, offers, changePassword }: DoneSt
 /** The page of a step. `done` has one only while it has something to show. */
 export function pathOf(step: Step): string | undefined {
   if (step.next === 'done') return hasNews(step) ? '/done' : undefined;
+  if (step.next === 'confirm') return withQuery('/register/sent', 'email', step.email);
   return step.next === 'enrol' || step.next === 'login' ? `/${step.next}` : '/verify';
 }
 

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { cleanEmail } from '../../accounts/email-address.js';
 import { MAX_NAME_LENGTH } from '../../accounts/user.js';
 import { PROOF_FACTORS, SECOND_FACTORS } from '../../factors/index.js';
 import { MAX_SAMPLE_LENGTH, MAX_TIMING_MS } from '../../factors/rhythm/packing.js';
@@ -41,7 +42,10 @@ export const password = z
   .string()
   .max(MAX_PASSWORD_UNITS)
   .refine((text) => !/\p{Cs}/u.test(text), 'must be valid Unicode');
-export const email = z.string().trim().max(254).regex(z.regexes.html5Email, 'must be a mail address');
+export const email = z
+  .string()
+  .refine((text) => cleanEmail(text) !== undefined, 'must be a mail address')
+  .transform((text) => cleanEmail(text)!);
 /** A strong proof, as text. Most are short codes, but one that a device signs is long. */
 export const code = line(16_384);
 export const proofCode = optional(code).describe('A strong proof, which is used only if the session is not fresh.');

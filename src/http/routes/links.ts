@@ -2,10 +2,11 @@ import * as z from 'zod';
 import { findLink, inspectLink } from '../../accounts/links.js';
 import { confirmEmail } from '../../flow/email.js';
 import { describeReset, requestReset, resetPassword } from '../../flow/reset.js';
+import { describeSignUpLink, finishSignUp } from '../../flow/sign-up-link.js';
 import { acknowledge, pageUrl, saveAndAnswer } from './answers.js';
 import { code, device, optional, password, token, username } from './fields.js';
 import { type Route, route } from './route.js';
-import { siteFacts } from './sign-up.js';
+import { signInNameOf, siteFacts } from './sign-up.js';
 
 const link = z.object({ token });
 
@@ -24,12 +25,12 @@ export const linkRoutes: Route[] = [
     method: 'POST',
     path: '/forgot',
     summary: 'Mail a reset link. `username` may be a name or an email; the reply is the same for any',
-    input: z.object({ username }),
+    input: z.object({ username: optional(username), email: optional(username) }),
     reply: 'Ok',
     status: 202,
     ownPassword: true,
     async handle(call) {
-      await requestReset(call.services, call.visitor, call.input.username);
+      await requestReset(call.services, call.visitor, call.input.email ?? call.input.username ?? signInNameOf(call));
       return acknowledge(call, '/login', 'reset_sent');
     },
   }),
@@ -63,21 +64,27 @@ export const linkRoutes: Route[] = [
     path: '/confirm',
     summary: 'The page of a link that confirms an email',
     input: link,
-    reply: 'Ok',
+    reply: 'ConfirmFacts',
     template: 'confirm',
-    async handle({ services, input }) {
-      await findLink(services, ['confirm'], input.token);
-      return { body: { ok: true } };
+    async handle({ services, visitor, input }) {
+      const token = await findLink(services, ['confirm', 'signUp'], input.token);
+      return {
+        body: { ok: true, ...(token.kind === 'signUp' && { signUp: describeSignUpLink(services, visitor, token) }) },
+      };
     },
   }),
   route({
     method: 'POST',
     path: '/confirm',
-    summary: 'Confirm an email',
-    input: link,
-    reply: 'Ok',
+    summary: "Confirm an email. A sign-up's link answers with the next step, and in another browser takes the password",
+    input: link.extend({ password: optional(password) }),
+    reply: 'OkOrStep',
     async handle(call) {
-      await confirmEmail(call.services, call.input.token);
+      const { services, visitor, input } = call;
+      const token = await findLink(services, ['confirm', 'signUp'], input.token);
+      if (token.kind === 'signUp')
+        return saveAndAnswer(call, await finishSignUp(services, visitor, token, input.password));
+      await confirmEmail(services, token);
       return acknowledge(call, call.visitor.loginId ? '/account' : '/login', 'email_confirmed');
     },
   }),

@@ -7,7 +7,7 @@ import { urlsOf } from '../urls.js';
 import { answerStep, pageUrl, pathOf, saveAndAnswer } from './answers.js';
 import { code, device, flag, optional, password, returnTo, sample, sampleFits, username } from './fields.js';
 import { type Route, route } from './route.js';
-import { siteFacts } from './sign-up.js';
+import { signInNameOf, siteFacts } from './sign-up.js';
 
 /** A step's page. A visitor who is at another step is sent there. */
 const stepPage = (template: string, summary: string): Route =>
@@ -48,11 +48,13 @@ export const signInRoutes: Route[] = [
     method: 'POST',
     path: '/login',
     summary: 'Sign in with the password and its rhythm',
-    input: z.object({ username, password, sample, device, returnTo }).check(sampleFits('password')),
+    input: z
+      .object({ username: optional(username), email: optional(username), password, sample, device, returnTo })
+      .check(sampleFits('password')),
     reply: 'Step',
     ownPassword: true,
     async handle(call) {
-      const result = await signIn(call.services, call.visitor, call.input);
+      const result = await signIn(call.services, call.visitor, { ...call.input, username: signInNameOf(call) });
       takeReturnUrl(call.http.options, call.req, call.res);
       return saveAndAnswer(call, result);
     },

@@ -3,6 +3,7 @@ import { ratePassword } from '../../accounts/password-strength.js';
 import type { Services } from '../../accounts/services.js';
 import { chooseFactor, continueEnrolment } from '../../flow/enrolment.js';
 import { checkInvitation, signUp } from '../../flow/sign-up.js';
+import { parseInput } from '../request/body.js';
 import { offerReturnUrl, takeReturnUrl } from '../session/return-url.js';
 import { describeVerdict, strengthInput } from '../strength.js';
 import { saveAndAnswer } from './answers.js';
@@ -21,17 +22,25 @@ import {
   token,
   username,
 } from './fields.js';
-import { type Route, route } from './route.js';
+import { type Call, type Route, route } from './route.js';
 
 /** What the sign-up and sign-in pages need to know of the site. */
 export function siteFacts({ settings, meter }: Services): {
+  signInWith: string;
   registration: string;
   canMail: boolean;
   minLength: number;
   maxLength: number;
 } {
   const { minLength, maxLength } = meter.policy;
-  return { registration: settings.registration, canMail: settings.sendMail !== undefined, minLength, maxLength };
+  const { signInWith, registration } = settings;
+  return { signInWith, registration, canMail: settings.sendMail !== undefined, minLength, maxLength };
+}
+
+/** The field that names the account: `username`, or under `signInWith: 'email'`, `email`. */
+export function signInNameOf({ services, input }: Call<object>): string {
+  const field = services.settings.signInWith;
+  return parseInput(z.object({ [field]: username }), input)[field]!;
 }
 
 export const signUpRoutes: Route[] = [
@@ -54,7 +63,7 @@ export const signUpRoutes: Route[] = [
     path: '/register',
     summary: 'Make an account. Other fields go to `beforeRegister` and the `register` event',
     input: z.looseObject({
-      username,
+      username: optional(username),
       password,
       email: optional(email),
       invite: optional(token),
@@ -66,7 +75,8 @@ export const signUpRoutes: Route[] = [
     status: 201,
     ownPassword: true,
     async handle(call) {
-      const { username, password, email, invite, device, filled, returnTo, sample, ...rest } = call.input;
+      const { username: _, password, email, invite, device, filled, returnTo, sample, ...rest } = call.input;
+      const username = signInNameOf(call);
       // A "repeat the password" field must not carry it into events.
       const fields = Object.fromEntries(
         Object.entries(rest).filter(
@@ -85,6 +95,16 @@ export const signUpRoutes: Route[] = [
       takeReturnUrl(call.http.options, call.req, call.res);
       return saveAndAnswer(call, result);
     },
+  }),
+  route({
+    method: 'GET',
+    path: '/register/sent',
+    summary: "The page that follows a sign-up under `signInWith: 'email'`",
+    input: z.object({ email }),
+    reply: 'Step',
+    template: 'check-mail',
+    ownPassword: true,
+    handle: async ({ input }) => ({ body: { next: 'confirm', email: input.email } }),
   }),
   route({
     method: 'POST',
