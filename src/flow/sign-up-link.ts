@@ -87,6 +87,8 @@ export async function finishSignUp(
   }
   const account = await findEmailHolder(services.store.reader, signUp.email);
   if (account && !givesWay(account)) throw invalidLink();
-  const confirmed = { ...signUp, emailVerified: 1 as const, links: [link.hash, ...signUp.links] };
+  // The invitation of an unfinished sign-up has been used, so its roles pass to the one that replaces it.
+  const roles = account && signUp.links.length === 0 ? account.roles : signUp.roles;
+  const confirmed = { ...signUp, roles, emailVerified: 1 as const, links: [link.hash, ...signUp.links] };
   return createAccount(services, visitor, confirmed, account && { account, givesWay });
 }

@@ -100,7 +100,7 @@ describe('a file of users', () => {
     [{ username: 'NULL' }, { username: 'a@example.com' }],
     [{ username: 'Null' }, { username: 'Null' }],
     [{ role: 'ADMIN Editor admin' }, { roles: ['admin', 'editor'] }],
-    [{ email: 'a@müller.example' }, { email: 'a@xn--mller-kva.example' }],
+    [{ email: 'a@xn--mller-kva.example' }, { email: 'a@müller.example' }],
     [{ password: `!${'x7'.repeat(20)}` }, { passwordHash: null }],
     [{ salt: BCRYPT.slice(0, 29) }, { passwordHash: BCRYPT }],
   ])('reads %j as %j', async (row, user) => {

@@ -15,27 +15,33 @@ const CHANGES = {
 const authority = (owner) => ({ password: PASSWORD, code: owner.codes.pop() });
 
 describe.each(Object.entries(CHANGES))('%s', (path, fields) => {
-  it('takes a session, the password and a code, and then ends every other session', async () => {
+  it('takes a session, the password and a strong proof', async () => {
     const site = await startApp();
     const owner = await signUp(site);
     const lucky = browser(site, '198.51.100.7');
     expect((await owner.signIn(lucky)).body.next).toBe('done');
     const unfinished = browser(site);
     await owner.signIn(unfinished, null);
+    site.skip(300_000);
+    await unfinished.post('/verify', { text: PASSWORD });
+    site.skip(300_001);
     const before = (await owner.client.get('/account')).body;
 
     const [code] = owner.codes;
-    await lucky.post(path, { ...fields, password: PASSWORD }).expect(400);
+    for (const client of [lucky, owner.client]) {
+      expect((await client.post(path, { ...fields, password: PASSWORD })).body.error.code).toBe('proof_required');
+    }
     await lucky.post(path, { ...fields, password: PASSWORD, code: '000000' }).expect(401);
-    await lucky.post(path, { ...fields, password: 'wrong', code }).expect(401);
-    await lucky.post(path, { ...fields, code }).expect(401);
     await unfinished.post(path, { ...fields, password: PASSWORD, code }).expect(401);
     expect((await owner.client.get('/account')).body).toEqual(before);
 
+    await owner.client.post(path, { ...fields, password: 'wrong', code }).expect(401);
+    await owner.client.post(path, { ...fields, code }).expect(401);
     await owner.client.post(path, { ...fields, password: PASSWORD, code }).expect(200);
     if (path === '/account/factors/add') await enrolAuthenticator(site, owner.client);
-    expect(await lucky.isSignedIn()).toBe(false);
-    expect((await unfinished.get('/state')).body.next).toBe('login');
+    const endsOthers = !['/account/factors/add', '/account/codes'].includes(path);
+    expect(await lucky.isSignedIn()).toBe(!endsOthers);
+    expect((await unfinished.get('/state')).body.next).toBe(endsOthers ? 'login' : 'code');
     expect(await owner.client.isSignedIn()).toBe(path !== '/account/delete');
   });
 });
@@ -47,7 +53,7 @@ describe('changing the password', () => {
     const given = authority(owner);
     await owner.client.post('/account/password', { ...given, newPassword: 'password123' }).expect(422);
     const { body } = await owner.client.post('/account/password', { ...given, newPassword: NEW_PASSWORD });
-    expect(body).toMatchObject({ next: 'enrol', factor: 'password', remaining: 8 });
+    expect(body).toMatchObject({ next: 'enrol', factor: 'password', remaining: 4 });
     await enrolText(owner.client, owner.type, NEW_PASSWORD);
 
     await owner.signIn(browser(site)).expect(401);
@@ -66,18 +72,17 @@ describe('changing the password', () => {
     const client = browser(site);
     expect((await client.post('/login', { username: 'owner', password: NEW_PASSWORD })).body.next).toBe('code');
     expect((await client.post('/verify', { code: owner.codes[0] })).body.next).toBe('enrol');
-    expect(await client.isSignedIn()).toBe(false);
     expect((await enrolText(client, owner.type, NEW_PASSWORD)).next).toBe('done');
   });
 
-  it('shows a new set of recovery codes before anything else', async () => {
+  it('enrols the new password when it took the eighth code, and then shows the new set', async () => {
     const site = await startApp();
     const owner = await signUp(site);
-    for (let n = 0; n < 7; n++)
-      await owner.client.post('/account/email', { ...authority(owner), email: `${n}@example.org` }).expect(200);
+    for (let n = 0; n < 7; n++) await owner.client.post('/prove', { code: owner.codes.pop() }).expect(200);
+    site.skip(600_000);
     const { body } = await owner.client.post('/account/password', { ...authority(owner), newPassword: NEW_PASSWORD });
-    expect(body).toMatchObject({ next: 'done', offers: expect.arrayContaining(['password']) });
-    expect(body.recoveryCodes).toHaveLength(10);
+    expect(body).toMatchObject({ next: 'enrol', factor: 'password' });
+    expect((await enrolText(owner.client, owner.type, NEW_PASSWORD)).recoveryCodes).toHaveLength(10);
   });
 });
 
@@ -108,10 +113,13 @@ describe('factors', () => {
     await client.post('/verify', { code: code() }).expect(401);
   });
 
-  it('voids the old recovery codes with the new', async () => {
+  it('voids the old recovery codes once the new are saved', async () => {
     const site = await startApp();
     const owner = await signUp(site);
+    await owner.client.post('/continue');
     const { recoveryCodes } = (await owner.client.post('/account/codes', authority(owner))).body;
+    await owner.client.post('/prove', { code: owner.codes[1] }).expect(200);
+    await owner.client.post('/continue').expect(200);
     const client = browser(site);
     await owner.signIn(client, null);
     await client.post('/verify', { code: owner.codes[0] }).expect(401);
@@ -131,7 +139,10 @@ describe('factors', () => {
     expect(body).toMatchObject({ next: 'enrol', factor: 'authenticator', optional: true });
 
     const { db } = await site.store();
-    expect(await db.selectFrom('keygait_secrets').select('name').execute()).toEqual([{ name: 'codes' }]);
+    expect(await db.selectFrom('keygait_secrets').select('name').orderBy('name').execute()).toEqual([
+      { name: 'changes' },
+      { name: 'codes' },
+    ]);
     expect(await db.selectFrom('keygait_attempts').select('score').where('score', 'is not', null).execute()).toEqual(
       [],
     );
@@ -153,23 +164,23 @@ describe('the account page', () => {
     expect(reply.text).not.toMatch(/score|argon2|hold|gap|secret/);
   });
 
-  it('throws out an intruder who matched, and holds rhythm until a code', async () => {
+  it('throws out an intruder who matched, and keeps rhythm for known browsers', async () => {
     const site = await startApp();
     const owner = await signUp(site);
-    const [intruder, sample] = [browser(site, '198.51.100.7'), owner.type(PASSWORD)];
-    await owner.signIn(intruder, () => sample);
+    const intruder = browser(site, '198.51.100.7');
+    await owner.signIn(intruder);
     const [{ at }, own] = (await owner.client.get('/account')).body.signIns;
-    await owner.client.post('/account/not-me', { at: own.at }).expect(400);
-    await owner.client.post('/account/not-me', { at: 5 }).expect(404);
-    await owner.client.post('/account/not-me', { at }).expect(200);
+    await owner.client.post('/account/not-me', { at: own.at, confirm: true }).expect(400);
+    await owner.client.post('/account/not-me', { at: 5, confirm: true }).expect(404);
+    await owner.client.post('/account/not-me', { at, confirm: true }).expect(200);
 
     expect([await intruder.isSignedIn(), await owner.client.isSignedIn()]).toEqual([false, true]);
     expect((await owner.client.get('/account')).body.signIns[0].disowned).toBe(true);
     const client = browser(site);
     expect((await owner.signIn(client)).body.next).toBe('code');
     await client.post('/verify', { code: owner.codes[0] }).expect(200);
-    // Had the template kept the entry, this would fail as a replay.
-    expect((await owner.signIn(browser(site), () => sample)).body.next).toBe('done');
+    expect((await owner.signIn(browser(site))).body).toMatchObject({ next: 'code', reason: 'reported' });
+    expect((await owner.signIn(client)).body).toMatchObject({ next: 'done', changePassword: 'reported' });
   });
 
   it('signs out everywhere, remembered browsers too', async () => {
@@ -216,22 +227,12 @@ describe('sessions', () => {
     const client = browser(site);
     const sessionOf = (reply) => reply.headers['set-cookie'].find((cookie) => cookie.startsWith('keygait.sid'));
     const cookies = [
-      sessionOf(await client.page('/login?returnTo=/private')),
       sessionOf(await owner.signIn(client, null)),
       sessionOf(await client.post('/verify', { code: owner.codes[0] })),
+      sessionOf(await client.post('/prove', { code: owner.codes[1] })),
     ];
     expect(cookies[2]).toMatch(/HttpOnly; SameSite=Lax/);
     const next = async (cookie) => (await browser(site).get('/state').set('Cookie', cookie.split(';')[0])).body.next;
     expect(await Promise.all(cookies.map(next))).toEqual(['login', 'login', 'done']);
   });
-});
-
-it('signs out a reporter whose session is old, since its cookie may be stolen', async () => {
-  const site = await startApp();
-  const owner = await signUp(site);
-  await owner.signIn(browser(site));
-  site.skip(600_000);
-  const [{ at }] = (await owner.client.get('/account')).body.signIns;
-  expect((await owner.client.post('/account/not-me', { at })).body.next).toBe('login');
-  expect(await owner.client.isSignedIn()).toBe(false);
 });

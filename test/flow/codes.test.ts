@@ -1,6 +1,6 @@
 import { expect, it } from 'vitest';
 import { startApp, tokenOf } from '../support/app.js';
-import { browser, enrolAuthenticator, PASSWORD, signUp, thief } from '../support/people.js';
+import { browser, enrolAuthenticator, PASSWORD, signUp } from '../support/people.js';
 
 async function atCode(site, address) {
   const client = browser(site, address);
@@ -16,15 +16,16 @@ it('takes each recovery code once, however it is written', async () => {
   expect(again.body.error.code).toBe('invalid_code');
 });
 
-it('issues a new set when a sign-in leaves two', async () => {
+it('offers a new set when a sign-in leaves two, and keeps the old until one of the new is used', async () => {
   const site = await startApp();
   const { codes } = await signUp(site);
   const issued = [];
   for (const code of codes.slice(0, 8))
     issued.push((await (await atCode(site)).post('/verify', { code })).body.recoveryCodes);
   expect(issued.map((set) => set?.length)).toEqual([...Array(7), 10]);
-  await (await atCode(site)).post('/verify', { code: codes[9] }).expect(401);
+  expect((await (await atCode(site)).post('/verify', { code: codes[8] })).body.recoveryCodes).toEqual(issued[7]);
   await (await atCode(site)).post('/verify', { code: issued[7][0] }).expect(200);
+  await (await atCode(site)).post('/verify', { code: codes[9] }).expect(401);
 });
 
 it('takes an authenticator in place of rhythm, and each of its codes once', async () => {
@@ -37,10 +38,11 @@ it('takes an authenticator in place of rhythm, and each of its codes once', asyn
   expect((await client.get('/state')).body.authenticator).toEqual(authenticator);
   const { code, done } = await enrolAuthenticator(site, client);
   expect(done.recoveryCodes).toHaveLength(10);
+  await client.post('/continue');
   expect((await client.get('/account')).body).toMatchObject({ consentedAt: null, templates: [], authenticator: true });
 
   const once = code();
-  expect((await (await atCode(site)).post('/verify', { code: once })).body).toEqual({
+  expect((await (await atCode(site)).post('/verify', { code: once })).body).toMatchObject({
     next: 'done',
     user: done.user,
     returnTo: '/',
@@ -52,13 +54,13 @@ it('offers the authenticator as a backup after enrolment, but not after a match'
   const site = await startApp();
   const owner = await signUp(site);
   const matched = browser(site);
-  await owner.signIn(browser(site), thief());
+  await owner.signIn(browser(site), null);
   await owner.signIn(matched);
   await matched.post('/enrol/start', { factor: 'authenticator' }).expect(409);
 
   expect((await enrolAuthenticator(site, owner.client)).done.recoveryCodes).toEqual(owner.codes);
   expect(await owner.client.isSignedIn()).toBe(true);
-  expect(await matched.isSignedIn()).toBe(false);
+  expect(await matched.isSignedIn()).toBe(true);
 });
 
 it('delays code tries more and more, across sign-ins, and even a right one', async () => {
@@ -78,6 +80,15 @@ it('delays code tries more and more, across sign-ins, and even a right one', asy
 
   await (await atCode(site)).post('/verify', { code: codes[0] }).expect(200);
   expect((await guess(codes[1])).status).toBe(429);
+});
+
+it("takes an authenticator's code in another script's digits", async () => {
+  const site = await startApp();
+  const { code } = await enrolAuthenticator(site, (await signUp(site)).client);
+  for (const zero of ['٠', '۰', '०', '๐', '０']) {
+    const digits = code().replace(/\d/g, (digit) => String.fromCodePoint(zero.codePointAt(0) + Number(digit)));
+    await (await atCode(site)).post('/verify', { code: digits }).expect(200);
+  }
 });
 
 it('mails a code only to a verified address, for one use within ten minutes', async () => {
@@ -117,7 +128,7 @@ it('remembers a browser for 30 days after a code, for that account alone, until 
   expect((await other.signIn(phone, null)).body.next).toBe('retype');
   expect((await owner.signIn(phone, null)).body.next).toBe('done');
 
-  const [{ id }] = (await owner.client.get('/account')).body.browsers;
+  const { id } = (await owner.client.get('/account')).body.browsers.find(({ remembered }) => remembered);
   await other.client.post('/account/browsers/forget', { id }).expect(404);
   await owner.client.post('/account/browsers/forget', { id }).expect(200);
   expect((await owner.signIn(phone, null)).body.next).toBe('retype');

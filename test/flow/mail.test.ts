@@ -71,7 +71,7 @@ describe('addresses', () => {
     expect((await site.takeMail('factor_added')).text).toContain(`${site.url}/auth/account`);
   });
 
-  it("takes the app's wording, and keeps a user's text as text", async () => {
+  it("takes the app's wording, and puts none of a user's text in a stranger's mail", async () => {
     const site = await startApp({ mail: true, messages: { 'mail.confirm.text': '{username}: {link}' } });
     await browser(site)
       .post('/register', { username: '{link}', password: PASSWORD, email: 'a@example.org\r\nBcc: b@example.org' })
@@ -80,7 +80,7 @@ describe('addresses', () => {
       .post('/register', { username: '{link}', password: PASSWORD, email: 'a@example.org' })
       .expect(201);
     const { text, link } = await site.takeMail('confirm');
-    expect(text).toBe(`{link}: ${link}`);
+    expect(text).toBe(`a@example.org: ${link}`);
   });
 });
 

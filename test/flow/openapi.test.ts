@@ -18,6 +18,8 @@ it('answers as the OpenAPI file says', async () => {
     [owner.client, 'GET', '/state'],
     [owner.client, 'GET', '/me'],
     [owner.client, 'GET', '/account'],
+    [owner.client, 'GET', '/prove'],
+    [owner.client, 'POST', '/prove', { code: owner.codes[1] }],
     [owner.client, 'POST', '/enrol/start', { factor: 'authenticator' }],
     [owner.client, 'POST', '/continue'],
     [other, 'GET', '/register'],

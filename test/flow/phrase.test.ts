@@ -10,7 +10,7 @@ describe('the phrase and other devices', () => {
     const [client, type] = [browser(site), typist(1)];
     await client.post('/register', { username: 'owner', password: PASSWORD });
     const { phrase, remaining } = (await client.post('/enrol/start', { factor: 'phrase' })).body;
-    expect(remaining).toBe(5);
+    expect(remaining).toBe(4);
     await enrolText(client, type, phrase);
 
     const [own, other] = [browser(site), browser(site)];
@@ -76,14 +76,14 @@ describe('the phrase and other devices', () => {
     const join = async (n) => {
       const [client, type] = [browser(site), typist(n)];
       const { phrase } = (await client.post('/register', { username: `user${n}`, password: PASSWORD })).body;
-      return { type, phrase, id: (await enrolText(client, type, phrase)).user.id };
+      return { client, type, phrase, id: (await enrolText(client, type, phrase)).user.id };
     };
     const first = await join(1);
     for (let n = 2; (await members()) < 12; n++) await join(n);
     expect(await cohortOf(first.id)).toBe(0);
     expect(await cohortOf((await join(500)).id)).toBe(12);
 
-    const client = browser(site);
+    const { client } = first;
     await client.post('/login', { username: 'user1', password: PASSWORD });
     expect((await retype(client, first.type, first.phrase)).body.next).toBe('done');
     expect(await cohortOf(first.id)).toBeGreaterThanOrEqual(11);

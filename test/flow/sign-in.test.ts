@@ -58,6 +58,8 @@ describe('sign-in', () => {
       next: 'done',
       failedTries: 3,
     });
+    expect((await owner.signIn(browser(site))).body.next).toBe('code');
+    await client.post('/account/was-me').expect(200);
     expect((await owner.signIn(browser(site))).body.next).toBe('done');
   });
 
@@ -95,19 +97,22 @@ describe('sign-in', () => {
     expect((await owner.signIn(browser(site), () => sample)).body.next).toBe('retype');
   });
 
-  it('follows an owner whose typing has changed, once codes have vouched for it', async () => {
+  it('follows an owner whose typing has changed, once they have said that the misses were theirs', async () => {
     const site = await startApp();
     const owner = await signUp(site);
+    const { client } = owner;
     const injured = thief(7);
     const steps = [];
     let codes = owner.codes;
     for (let day = 0; day < 15; day++) {
-      const client = browser(site);
+      site.skip(86_400_000);
       let { body } = await owner.signIn(client, injured);
       while (body.next === 'retype') ({ body } = await retype(client, injured));
       steps.push(body.next);
       if (body.next === 'code')
-        codes = (await client.post('/verify', { code: codes.pop() }).expect(200)).body.recoveryCodes ?? codes;
+        codes =
+          (await client.post('/verify', { code: codes.pop(), typedByMe: true }).expect(200)).body.recoveryCodes ??
+          codes;
     }
     expect([steps[0], steps.at(-1)]).toEqual(['code', 'done']);
   });
@@ -133,7 +138,7 @@ describe('sign-in', () => {
     await owner.signIn(client, null);
     site.skip(600_001);
     expect((await client.post('/verify', { code: owner.codes[0] }).expect(401)).body.error.code).toBe('step_expired');
-    expect((await client.get('/state')).body).toEqual({ next: 'login' });
+    expect((await client.get('/state')).body).toEqual({ next: 'login', lapsed: true });
   });
 
   it('takes a password in either Unicode form, and rehashes it when the settings rise', async () => {

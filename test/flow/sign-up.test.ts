@@ -18,12 +18,12 @@ describe('sign-up', () => {
     expect((await client.post('/strength', { password, username: 'zorvanthiel.quux' })).body.acceptable).toBe(false);
   });
 
-  it('takes eight entries, and signs in only after the last', async () => {
+  it('takes four entries, and signs in only after the last', async () => {
     const site = await startApp({ hasher: undefined });
     const [client, type] = [browser(site), typist(1)];
     const { body } = await client.post('/register', { username: 'Owner', password: PASSWORD }).expect(201);
-    expect(body).toMatchObject({ next: 'enrol', factor: 'password', remaining: 8 });
-    for (let remaining = 7; remaining > 0; remaining--) {
+    expect(body).toMatchObject({ next: 'enrol', factor: 'password', remaining: 4 });
+    for (let remaining = 3; remaining > 0; remaining--) {
       const reply = await client.post('/enrol', { consent: true, text: PASSWORD, sample: type(PASSWORD) });
       expect(reply.body).toMatchObject({ next: 'enrol', remaining });
       expect(await client.isSignedIn()).toBe(false);
@@ -34,6 +34,7 @@ describe('sign-up', () => {
       id: expect.any(String),
       username: 'Owner',
       email: null,
+      emailVerified: false,
       roles: [],
     });
 
@@ -61,7 +62,7 @@ describe('sign-up', () => {
     ]) {
       expect((await client.post('/enrol', { ...entry, ...change })).body.error.code).toBe(code);
     }
-    expect((await client.post('/enrol', { consent: true })).body).toMatchObject({ next: 'enrol', remaining: 7 });
+    expect((await client.post('/enrol', { consent: true })).body).toMatchObject({ next: 'enrol', remaining: 3 });
   });
 
   it.each(['OWNER', ' owner ', 'ｏｗｎｅｒ', 'ow\u200bner'])('takes %j for the name "owner"', async (username) => {

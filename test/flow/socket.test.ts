@@ -29,9 +29,9 @@ async function enrolling(options) {
 it('takes the entries and reports the evolution, and only HTTP signs in', async () => {
   const { site, client, entry, hello } = await enrolling();
   const { ask } = await connect(site);
-  expect(await ask(hello)).toMatchObject({ type: 'step', remaining: 8 });
+  expect(await ask(hello)).toMatchObject({ type: 'step', remaining: 4 });
   expect(await ask(entry('a typo'))).toMatchObject({ type: 'error', status: 422, error: { code: 'wrong_text' } });
-  for (let remaining = 7; remaining > 0; remaining--) expect((await ask(entry())).remaining).toBe(remaining);
+  for (let remaining = 3; remaining > 0; remaining--) expect((await ask(entry())).remaining).toBe(remaining);
   const last = await ask(entry());
   expect(last.remaining).toBe(0);
   expect(last.fitness.length).toBeGreaterThan(1);
@@ -56,7 +56,7 @@ it.each(['junk', 'null', '[]', '{"type":"entry"}'])('answers %s with an error, a
   const { ask, closed } = await connect(site);
   expect(await ask(message)).toMatchObject({ type: 'error', status: 400, error: { code: 'invalid_request' } });
   expect(await closed).toBe(1008);
-  expect((await client.get('/state')).body.remaining).toBe(8);
+  expect((await client.get('/state')).body.remaining).toBe(4);
 });
 
 it('limits the size of a message, its fragments and the number of messages', async () => {

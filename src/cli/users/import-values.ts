@@ -1,5 +1,5 @@
 // Reads one value of a file of users, as databases and spreadsheets write it. Each reader refuses what it cannot be sure of.
-import { domainToASCII } from 'node:url';
+import { cleanEmail } from '../../accounts/email-address.js';
 import { checkRole } from '../../accounts/user.js';
 import { KeygaitError } from '../../errors.js';
 import * as fields from '../../http/routes/fields.js';
@@ -46,11 +46,7 @@ export function readId(value: unknown): string {
 
 export function readEmail(value: unknown): string | null {
   if (isMissing(value)) return null;
-  // An international domain is stored in its ASCII form, which every mail server takes.
-  const email = readText(value, 'email').replace(/(?<=@)[^@]*$/, (domain) =>
-    /^[\p{L}\p{M}\d.-]+$/u.test(domain) && /\P{ASCII}/u.test(domain) ? domainToASCII(domain) : domain,
-  );
-  return fields.email.safeParse(email).data ?? refuse(`${quote(value)} is not a mail address`);
+  return cleanEmail(readText(value, 'email')) ?? refuse(`${quote(value)} is not a mail address`);
 }
 
 /** A list, or text such as `admin editor`, `["admin"]` or PostgreSQL's `{admin,editor}`. `ADMIN` is `admin`. */
