@@ -3,6 +3,7 @@ import type { SecondFactorName as Factor } from '../factors/index.js';
 import type { Mailed, Overview, Step } from '../flow/steps.js';
 import type { Device, Sample } from '../rhythm/index.js';
 import type { Strength } from './meter.js';
+import { listSupport } from './passkeys/support.js';
 import type { Entry } from './recorder.js';
 import { request } from './request.js';
 
@@ -20,6 +21,8 @@ export interface Client {
     email?: string;
     invite?: string;
     device?: Device;
+    /** The password was pasted or filled in, so a passkey suits better than rhythm. */
+    filled?: boolean;
     [ownField: string]: unknown;
   }): Promise<Step>;
   strength(body: { password: string; username?: string; email?: string }): Promise<Strength>;
@@ -30,8 +33,8 @@ export interface Client {
   mailCode(): Promise<Mailed>;
   /** Switches the factor that is being enrolled, or takes up one of a `done` step's `offers`. */
   startEnrol(body: { factor: Factor; device?: Device }): Promise<Step>;
-  /** Gives an authenticator's first code, or consent alone. For entries, see `createEnrolment`. */
-  enrol(body: { code: string } | ({ consent: boolean } & Partial<Entry>)): Promise<Step>;
+  /** Gives an authenticator's first code, a new passkey, or consent alone. For entries, see `createEnrolment`. */
+  enrol(body: { code: string; name?: string } | ({ consent: boolean } & Partial<Entry>)): Promise<Step>;
   /** Says that the recovery codes of a `done` step are saved, and that its offers have been seen. */
   continue(): Promise<Step>;
   state(): Promise<Step>;
@@ -47,17 +50,20 @@ export interface Client {
 
 /**
  * A client for keygait's JSON routes. `baseUrl` may be on another origin, if that server lists this one in
- * `trustedOrigins`; cookies are sent either way.
+ * `trustedOrigins`; cookies are sent either way. With `passkeys`, steps offer a passkey wherever this browser could
+ * make one, so the app must be ready to show that.
  *
  * @example
  * const client = createClient({ baseUrl: 'https://api.example.com/auth' });
  * const step = await client.state();
  * if (step.next === 'done') console.log(step.user.username);
  */
-export function createClient(options: { baseUrl?: string } = {}): Client {
+export function createClient(options: { baseUrl?: string; passkeys?: boolean } = {}): Client {
   const baseUrl = (options.baseUrl ?? '/auth').replace(/\/+$/, '');
-  const get = <Reply>(path: string): Promise<Reply> => request(baseUrl + path);
-  const post = <Reply>(path: string, body: object = {}): Promise<Reply> => request(baseUrl + path, body);
+  const send = async <Reply>(path: string, body?: object): Promise<Reply> =>
+    request(baseUrl + path, body, options.passkeys ? { 'keygait-supports': await listSupport() } : {});
+  const get = <Reply>(path: string): Promise<Reply> => send(path);
+  const post = <Reply>(path: string, body: object = {}): Promise<Reply> => send(path, body);
 
   return {
     baseUrl,

@@ -46,14 +46,14 @@ export class RequestError extends Error {
 const NO_ANSWER: Refusal = { code: 'network_error', message: 'The server did not answer. Please try again.' };
 
 /** Posts `body` as JSON, or makes a GET without one. */
-export async function request<Reply>(url: string, body?: object): Promise<Reply> {
+export async function request<Reply>(url: string, body?: object, headers: Record<string, string> = {}): Promise<Reply> {
   let response: Response | undefined;
   let reply: Reply & { error?: Refusal };
   try {
     response = await fetch(url, {
       method: body ? 'POST' : 'GET',
       credentials: 'include',
-      headers: { accept: 'application/json', ...(body && { 'content-type': 'application/json' }) },
+      headers: { ...headers, accept: 'application/json', ...(body && { 'content-type': 'application/json' }) },
       body: body && JSON.stringify(body),
     });
     reply = response.status === 204 ? {} : await response.json();
