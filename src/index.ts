@@ -9,6 +9,7 @@ export type { User } from './accounts/user.js';
 export type { AccountSummary, Accounts, Who } from './admin/accounts-api.js';
 export { ERROR_STATUS, type ErrorCode, KeygaitError } from './errors.js';
 export type { SecondFactorName as Factor } from './factors/index.js';
+export type { NewAccount } from './flow/add-account.js';
 export type { ConfirmStep, DoneStep, EnrolStep, LoginStep, Overview, Step, VerifyStep } from './flow/steps.js';
 export { type PasswordPolicy, type PasswordPolicyOptions, passwordPolicy } from './http/password-policy.js';
 export type { SecondFactor, SecondFactorUser } from './http/second-factor.js';

@@ -1,11 +1,12 @@
 import type { Request, RequestHandler } from 'express';
-import type { Events as AccountEvents, On } from './accounts/events.js';
+import type { Events as AccountEvents, On, OnAny } from './accounts/events.js';
 import { type Accounts, createAccounts } from './admin/accounts-api.js';
 import { type ErrorCode, KeygaitError } from './errors.js';
 import type { SecondFactorName } from './factors/index.js';
 import type { HttpContext } from './http/context.js';
 import { requireFreshSession, requireRole, requireSignIn } from './http/guards.js';
 import { createMiddleware } from './http/middleware.js';
+import { checkNewAccount } from './http/new-account.js';
 import { createSecondFactor, type SecondFactor } from './http/second-factor.js';
 import { createUpgrades } from './http/socket/upgrades.js';
 
@@ -31,6 +32,8 @@ export interface Keygait extends RequestHandler {
   secondFactor: SecondFactor;
   /** Gives a function that removes the listener. */
   on: On<Events>;
+  /** Hears every event but `error`, with its name. Gives a function that removes the listener. */
+  onAny: OnAny<Events>;
   /** Closes the sockets and the database. */
   close(): Promise<void>;
 }
@@ -44,8 +47,14 @@ async function checkHealth(http: HttpContext): Promise<Health> {
   }
 }
 
+const contexts = new WeakMap<Keygait, HttpContext>();
+
+/** For keygait/testing, which can act only for someone who holds the middleware itself. */
+export const contextOf = (auth: Keygait): HttpContext | undefined => contexts.get(auth);
+
 export function assemble(http: HttpContext): Keygait {
   const upgrades = createUpgrades(http);
+  const accounts = createAccounts(http.started);
   // An app that never looks at `ready` still hears of the failure, and is not ended by it.
   http.started().catch((error) => http.emit('error', error));
 
@@ -54,13 +63,15 @@ export function assemble(http: HttpContext): Keygait {
     required: requireSignIn(http),
     requireRole: (role: string): RequestHandler => requireRole(http, role),
     requireFresh: requireFreshSession(http),
-    accounts: createAccounts(http.started),
+    accounts: { ...accounts, create: async (given: unknown) => accounts.create(checkNewAccount(given)) },
     secondFactor: createSecondFactor(http),
     on: http.on as On<Events>,
+    onAny: http.onAny as OnAny<Events>,
     close(): Promise<void> {
       upgrades.close();
       return http.close();
     },
   });
+  contexts.set(auth as Keygait, http);
   return Object.defineProperty(auth, 'ready', { get: () => http.started().then(() => {}) }) as Keygait;
 }

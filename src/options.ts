@@ -8,6 +8,7 @@ import type { Limits, Mode, SendMail, Settings } from './accounts/settings.js';
 import type { User } from './accounts/user.js';
 import { KeygaitError } from './errors.js';
 import type { Messages, PassportInstance, ResolvedOptions } from './http/context.js';
+import type { Links } from './http/urls.js';
 import { checkMeterOptions, type MeterOptions } from './meter/index.js';
 import { SCORE_RANGE, type Strictness, TOUCH_BY_DEFAULT } from './rhythm/index.js';
 import { type Database, isDatabase } from './store/location.js';
@@ -58,6 +59,8 @@ export interface KeygaitOptions {
   /** For an app that checks passwords itself. `signInUrl` turns keygait's own password routes off. */
   secondFactor?: { signInUrl?: string; onSignIn?: (req: Request, user: User) => unknown } | undefined;
   pages?: false | { directory?: string; stylesheet?: string } | undefined;
+  /** The app's own pages for mailed links and invitations, in place of keygait's. The token is added as a query. */
+  links?: Links | undefined;
   /** Replaces messages by key. For mail, the function is given no request. */
   messages?: Messages | ((req: Request | undefined) => Messages | undefined) | undefined;
   /** The time in milliseconds since 1970, for tests. */
@@ -86,6 +89,10 @@ const having = <T>(methods: string[], what: string): z.ZodType<T> =>
 const positive = (standard: number): z.ZodDefault<z.ZodInt> =>
   z.int('give a whole number').min(1, 'give 1 or more').default(standard);
 const webUrl = z.url({ protocol: /^https?$/, error: "give a URL such as 'https://example.com'" });
+const appPage = z
+  .string()
+  .regex(/^(\/(?!\/)|https?:\/\/)\S*$/, "give a path such as '/confirm', or a full URL")
+  .optional();
 const secretText = z.string().min(32, `give at least 32 random characters. ${MAKE_SECRET}`);
 const messages = z.record(z.string(), z.string());
 
@@ -187,6 +194,14 @@ const schema = group({
       'give false, or an object with directory or stylesheet',
     )
     .default({}),
+  links: group({
+    register: appPage,
+    confirm: appPage,
+    claim: appPage,
+    forgot: appPage,
+    reset: appPage,
+    account: appPage,
+  }).prefault({}),
   messages: z
     .union([messages, callback<ResolvedOptions['messages']>()], 'give an object of strings, or a function')
     .optional(),

@@ -5,6 +5,7 @@ import { expect, it } from 'vitest';
 /** Imports point down this list. `wiring` and `base` are the files at the top of src/. */
 const LAYERS = [
   'cli',
+  'testing',
   'wiring',
   'http',
   'admin',

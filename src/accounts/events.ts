@@ -1,6 +1,11 @@
+import type { ErrorCode } from '../errors.js';
 import type { Browser, Device } from '../rhythm/index.js';
 import type { Outcome } from '../store/tables.js';
+import type { Limits, MailKind } from './settings.js';
 import type { User } from './user.js';
+
+/** What held a request back: one of the `limits`, any of those on wrong passwords, or the delay after wrong codes. */
+export type LimitName = keyof Limits | 'wrongPasswords' | 'wrongCodes';
 
 /** What `auth.on` reports, each after its change is stored. None holds a password, a timing or a score. */
 export interface Events<FactorName extends string = string> {
@@ -9,6 +14,10 @@ export interface Events<FactorName extends string = string> {
   signIn: { user: User; by: Exclude<Outcome, 'open'>; address: string; browser: Browser };
   /** `user` is absent for an unknown name, which is left out because it is often a mistyped password. */
   signInFailed: { user?: User; at: 'password' | 'rhythm' | 'code' | 'passkey'; address: string };
+  /** The first factor was right, and the user is asked for more. `next` and `reason` are those of the step. */
+  signInHeld: { user: User; next: string; reason: string; address: string; browser: Browser };
+  /** A strong proof was accepted: in a sign-in, for a fresh session, or for a reset. */
+  proofGiven: { user: User; factor: string; address: string };
   signOut: { user: User };
   factorAdded: { user: User; factor: FactorName; device?: Device };
   factorRemoved: { user: User; factor: FactorName; device?: Device };
@@ -17,6 +26,13 @@ export interface Events<FactorName extends string = string> {
   /** An owner said "that was not me", or an admin said so for them. */
   disowned: { user: User; at: number };
   accountDeleted: { user: User };
+  /** A new password was too weak. `reasons` holds the meter's codes. */
+  passwordRefused: { user?: User; reasons: string[]; address: string };
+  /** `retryAfter` is in seconds. */
+  throttled: { user?: User; limit: LimitName; retryAfter: number; address: string };
+  /** A route refused a request for any other reason that is not the server's fault. */
+  requestRefused: { user?: User; code: ErrorCode; status: number; address: string };
+  mailSent: { kind: MailKind };
   /** A fault that the operator should see. With no listener it goes to standard error. */
   error: Error;
 }
@@ -24,6 +40,13 @@ export interface Events<FactorName extends string = string> {
 /** `request` is the one that caused the event, if one did. */
 export type Emit = <E extends keyof Events>(event: E, payload: Events[E], request?: unknown) => void;
 export type On<All = Events> = <E extends keyof All>(event: E, listener: (payload: All[E]) => unknown) => () => void;
+
+/** Hears every event but `error`. */
+export type OnAny<All = Events> = (
+  listener: (
+    ...event: { [E in Exclude<keyof All, 'error'>]: [name: E, payload: All[E]] }[Exclude<keyof All, 'error'>]
+  ) => unknown,
+) => () => void;
 
 function print(error: unknown): void {
   const describe = (fault: unknown): string =>
@@ -33,23 +56,30 @@ function print(error: unknown): void {
 }
 
 /** A listener that fails is reported, and never changes the outcome of a request. */
-export function createEvents(): { emit: Emit; on: On } {
-  const listeners = new Map<keyof Events, Set<(payload: never) => unknown>>();
+export function createEvents(): { emit: Emit; on: On; onAny: OnAny } {
+  type Listener = (name: keyof Events, payload: unknown) => unknown;
+  const listeners = new Map<keyof Events | 'any', Set<Listener>>();
+
+  function listen(key: keyof Events | 'any', listener: Listener): () => void {
+    const set = listeners.get(key) ?? new Set();
+    listeners.set(key, set.add(listener));
+    return () => void set.delete(listener);
+  }
 
   const emit: Emit = (event, payload, request) => {
     // Not enumerable: its body holds the password, which must stay out of a log of the whole event.
-    if (request) Object.defineProperty(payload, 'req', { value: request });
+    if (request) Object.defineProperty(payload, 'req', { value: request, configurable: true });
     if (event === 'error' && !listeners.get(event)?.size) print(payload);
-    for (const listener of listeners.get(event) ?? []) {
-      new Promise((resolve) => resolve(listener(payload as never))).catch((error) =>
+    const ofAny = event === 'error' ? undefined : listeners.get('any');
+    for (const listener of [...(listeners.get(event) ?? []), ...(ofAny ?? [])]) {
+      new Promise((resolve) => resolve(listener(event, payload))).catch((error) =>
         event === 'error' ? print(error) : emit('error', error),
       );
     }
   };
-  const on: On = (event, listener) => {
-    const set = listeners.get(event) ?? new Set();
-    listeners.set(event, set.add(listener));
-    return () => void set.delete(listener);
+  return {
+    emit,
+    on: (event, listener) => listen(event, (_name, payload) => listener(payload as never)),
+    onAny: (listener) => listen('any', listener as Listener),
   };
-  return { emit, on };
 }

@@ -49,6 +49,7 @@ export async function sendMail({ settings, emit }: Services, mail: MailFacts): P
         throw new Error('sendMail did not finish in 10 seconds');
       }),
     ]);
+    emit('mailSent', { kind: mail.kind });
     return 'sent';
   } catch (cause) {
     emit('error', new KeygaitError('mail_failed', `A "${mail.kind}" mail could not be sent.`, { cause }));

@@ -39,7 +39,7 @@ async function countGuess(services: Services, target: Target, visitor: Visitor):
   const familiar = [ofIp, ofName('failuresPerAccount', visitor.ip)];
   const isFamiliar = await hasSignedInFrom(reader, account?.id ?? '', visitor.ip);
   if (isFamiliar && !(await countUse(services, db, familiar))) return familiar;
-  throw tooManyRequests(waitMs);
+  throw tooManyRequests(waitMs, 'wrongPasswords');
 }
 
 /**

@@ -2,6 +2,7 @@ import { KeygaitError } from '../errors.js';
 import type { Db } from '../store/tables.js';
 import { addToCounts, type Counter, deleteIfZero } from '../store/throttles.js';
 import { HOUR_MS, MINUTE_MS } from '../time.js';
+import type { LimitName } from './events.js';
 import type { Services } from './services.js';
 
 const WINDOW_MS = {
@@ -34,10 +35,12 @@ function counterOf({ store, settings }: Services, { limit, subject, accountId }:
   };
 }
 
-export function tooManyRequests(waitMs: number): KeygaitError {
+/** `limit` is for the operator. Told to the client, it could show that an account exists. */
+export function tooManyRequests(waitMs: number, limit: LimitName): KeygaitError & { limit: LimitName } {
   const retryAfter = Math.ceil(waitMs / 1000);
   const wait = retryAfter > 90 ? `${Math.ceil(retryAfter / 60)} minutes` : `${retryAfter} seconds`;
-  return new KeygaitError('too_many_requests', `Too many tries. Try again in ${wait}.`, { details: { retryAfter } });
+  const message = `Too many tries. Try again in ${wait}.`;
+  return Object.assign(new KeygaitError('too_many_requests', message, { details: { retryAfter } }), { limit });
 }
 
 /** Counts one use toward every throttle and gives 0. If any is used up, it counts toward none and gives the wait. */
@@ -64,5 +67,5 @@ export async function refundUse(services: Services, db: Db, throttles: Throttle[
 /** Call it before the work, so that parallel requests cannot slip under the limit. */
 export async function enforceLimit(services: Services, throttle: Throttle, db: Db = services.store.db): Promise<void> {
   const waitMs = await countUse(services, db, [throttle]);
-  if (waitMs) throw tooManyRequests(waitMs);
+  if (waitMs) throw tooManyRequests(waitMs, throttle.limit);
 }

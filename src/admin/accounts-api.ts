@@ -6,6 +6,7 @@ import { checkRole, type User, userOf } from '../accounts/user.js';
 import { NO_VISITOR } from '../accounts/visitor.js';
 import { KeygaitError } from '../errors.js';
 import { dropRhythm } from '../factors/rhythm/index.js';
+import { addAccount, type NewAccount } from '../flow/add-account.js';
 import { removeAccount } from '../flow/changes.js';
 import { unlockAccount } from '../flow/new-password.js';
 import { type Invitation, invite } from '../flow/sign-up.js';
@@ -30,6 +31,8 @@ export type Who = string | { id: string | number };
  * await auth.accounts.grant('ada', 'editor');
  */
 export interface Accounts {
+  /** Rejects with `username_taken`, `weak_password` or `invalid_request`. */
+  create(account: NewAccount): Promise<AccountSummary>;
   find(who: Who): Promise<AccountSummary | undefined>;
   /** Every account, by name, read a page at a time. */
   list(): AsyncGenerator<AccountSummary>;
@@ -78,7 +81,7 @@ export const issueRescueLink = ({ services, db, account }: AccountTransaction): 
   issueLink(services, db, 'rescue', account);
 
 /** A name is never tried as an id: someone could register another's id as their name. */
-function lookUp({ store }: Services, who: Who): Promise<Account | undefined> {
+export function lookUp({ store }: Services, who: Who): Promise<Account | undefined> {
   return typeof who === 'string' ? findAccountByName(store.reader, who) : findAccount(store.reader, String(who.id));
 }
 
@@ -95,6 +98,7 @@ export function createAccounts(started: () => Promise<Services>): Accounts {
     });
 
   return {
+    create: async (given) => summarise(await addAccount(await started(), given)),
     async find(who) {
       const account = await lookUp(await started(), who);
       return account && summarise(account);

@@ -35,6 +35,14 @@ function contextOf(form: HTMLFormElement | null): { username?: string; email?: s
   return { username: read('username'), email: read('email') };
 }
 
+/** The page's CSRF token, in the header that lusca, csurf, csrf-csrf and csrf-sync all read. */
+function csrfHeader(form: HTMLFormElement | null): Record<string, string> {
+  const token =
+    form?.querySelector<HTMLInputElement>('input[name="_csrf"]')?.value ??
+    document.querySelector<HTMLMetaElement>('meta[name="csrf-token"]')?.content;
+  return token ? { 'x-csrf-token': token } : {};
+}
+
 /**
  * Reports the strength of what a field holds as it changes: `undefined` when it is empty or the server gave no verdict,
  * and never a verdict on an earlier value. Returns a function that stops it.
@@ -54,7 +62,10 @@ export function watchStrength(
 
   async function ask(body: object): Promise<void> {
     // The meter only advises: the server checks again when the form is sent.
-    const strength = await request<Strength>(url, body).catch(() => undefined);
+    const strength = await request<Strength>(url, body, csrfHeader(field.form)).catch(({ status }) => {
+      console.warn(`keygait: the meter got no verdict from ${url} (status ${status}).`);
+      return undefined;
+    });
     if (body === wanted) onStrength(strength);
   }
 

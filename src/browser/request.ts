@@ -14,6 +14,8 @@ export interface Refusal {
   reasons?: Reason[];
   /** Seconds. */
   retryAfter?: number;
+  /** For the developer: what in the site's set-up may have caused it. */
+  hint?: string;
 }
 
 /**
@@ -33,6 +35,7 @@ export class RequestError extends Error {
   readonly status: number;
   readonly reasons: Reason[];
   readonly retryAfter: number | undefined;
+  readonly hint: string | undefined;
 
   constructor(status: number, refusal: Refusal, options?: ErrorOptions) {
     super(refusal.message, options);
@@ -40,6 +43,7 @@ export class RequestError extends Error {
     this.status = status;
     this.reasons = refusal.reasons ?? [];
     this.retryAfter = refusal.retryAfter;
+    this.hint = refusal.hint;
   }
 }
 
@@ -60,6 +64,7 @@ export async function request<Reply>(url: string, body?: object, headers: Record
   } catch (cause) {
     throw new RequestError(response?.status ?? 0, NO_ANSWER, { cause });
   }
+  if (reply?.error?.hint) console.warn(`keygait: ${reply.error.hint}`);
   if (!response.ok) throw new RequestError(response.status, reply?.error?.code ? reply.error : NO_ANSWER);
   return reply;
 }

@@ -51,15 +51,17 @@ export async function spendProof(
   const bucket = failures.read(tx)?.[allowance] ?? { count: 0, lastAt: 0 };
   const delayMs = delayAfter(bucket.count);
   const isDelayed = waitFor(bucket, delayMs, tx.now) > 0;
-  const candidates = availableProofs(tx, firstFactor).map(({ proof }) => ({
+  const candidates = availableProofs(tx, firstFactor).map(({ name, proof }) => ({
+    name,
     proof,
     waitMs: waitFor(bucket, Math.min(delayMs, proof.longestDelayMs?.(answer) ?? delayMs), tx.now),
   }));
 
-  for (const { proof, waitMs } of candidates) {
+  for (const { name, proof, waitMs } of candidates) {
     const spend = waitMs ? undefined : await proof.check(tx, answer);
     if (!spend) continue;
     await spend();
+    tx.emit('proofGiven', { factor: name, address: tx.visitor.ip });
     // Only this allowance comes back, and not during its delay: the owner must not hand a guesser fresh tries.
     if (bucket.count && !isDelayed) await saveBucket(tx, allowance, undefined);
     return proof;
@@ -67,7 +69,7 @@ export async function spendProof(
   const refusal = candidates.map(({ proof }) => proof.refusalOf?.(answer)).find(Boolean);
   if (isDelayed) {
     const waits = [waitFor(bucket, delayMs, tx.now), ...candidates.map(({ waitMs }) => waitMs)];
-    throw tooManyRequests(Math.min(...waits.filter(Boolean)));
+    throw tooManyRequests(Math.min(...waits.filter(Boolean)), 'wrongCodes');
   }
   await saveBucket(tx, allowance, { count: bucket.count + 1, lastAt: tx.now });
   tx.emit('signInFailed', { at: 'code', address: tx.visitor.ip });

@@ -5,10 +5,12 @@ import { type AccountTransaction, withAccount } from '../accounts/transaction.js
 import { userOf } from '../accounts/user.js';
 import { NO_VISITOR, type Visitor } from '../accounts/visitor.js';
 import { KeygaitError } from '../errors.js';
+import { parseAuthenticator } from '../factors/authenticator/index.js';
 import type { Entry } from '../factors/factor.js';
 import { blankAccount, findAccount, insertAccount } from '../store/accounts.js';
 import { appKey } from '../store/name-key.js';
 import type { Account } from '../store/tables.js';
+import { bringAuthenticator } from './add-account.js';
 import { removeAccount } from './changes.js';
 import { finishWithoutProof } from './complete-sign-in.js';
 import { replaceEmail } from './email.js';
@@ -39,11 +41,11 @@ async function findOrCreateAccount({ store, settings }: Services, { id, username
 }
 
 /** The app's table is the authority on its own users' names and emails. */
-async function copyDetails(tx: AccountTransaction, { username, email, emailVerified }: AppUser): Promise<void> {
+async function copyDetails(tx: AccountTransaction, user: AppUser): Promise<void> {
   const { account } = tx;
+  const { username, email = account.email, emailVerified } = user;
   if (account.source !== 'app') return;
   account.username = username ?? account.username;
-  if (email === undefined) return;
   await replaceEmail(tx, email, emailVerified ?? (email === account.email && account.emailVerified === 1));
 }
 
@@ -95,18 +97,44 @@ export async function admitAppUser(services: Services, visitor: Visitor, user: A
 }
 
 /** The app may report on a user who never met keygait. There is then nothing to do. */
-async function ifKnown(
+async function ifKnown<T>(
   services: Services,
   id: string,
-  change: (tx: AccountTransaction) => Promise<void>,
-): Promise<void> {
-  await withAccount(services, id, NO_VISITOR, change).catch((error) => {
+  change: (tx: AccountTransaction) => Promise<T>,
+  visitor = NO_VISITOR,
+): Promise<T | undefined> {
+  return withAccount(services, id, visitor, change).catch((error) => {
     if (!(error instanceof KeygaitError && error.code === 'not_found')) throw error;
+    return undefined;
   });
 }
 
-/** Any hash that keygait held is of the old password, so it goes too. */
-export const appPasswordChanged = (services: Services, id: string): Promise<void> =>
-  ifKnown(services, id, (tx) => replacePassword(tx, null));
+/** Any hash that keygait held is of the old password, so it goes too. Gives the visitor, whose session goes on. */
+export function appPasswordChanged(services: Services, id: string, visitor: Visitor): Promise<Visitor | undefined> {
+  return ifKnown(services, id, (tx) => replacePassword(tx, null).then(() => tx.visitor), visitor);
+}
+
+export function appUserUpdated(services: Services, user: AppUser): Promise<void> {
+  return ifKnown(services, user.id, (tx) => {
+    if (tx.account.source === 'app') return copyDetails(tx, user);
+    throw new KeygaitError(
+      'invalid_request',
+      "This account is keygait's own: its owner changes it on the account page.",
+    );
+  });
+}
+
+/** Only ever a first factor, so that an app may call it at each sign-in without bringing back one that was removed. */
+export async function importAuthenticator(services: Services, user: AppUser, secret: string): Promise<boolean> {
+  const brought = parseAuthenticator(secret);
+  const { id, enrolled } = await findOrCreateAccount(services, user);
+  if (enrolled) return false;
+  return withAccount(services, id, NO_VISITOR, async (tx) => {
+    if (tx.account.enrolled) return false;
+    await copyDetails(tx, user);
+    await bringAuthenticator(tx, brought);
+    return true;
+  });
+}
 
 export const appUserRemoved = (services: Services, id: string): Promise<void> => ifKnown(services, id, removeAccount);

@@ -128,7 +128,7 @@ export async function continueEnrolment(
 }
 
 /** Monitor mode gave codes, and a known browser, to whoever first came with the password. */
-async function voidEarlierProofs(tx: AccountTransaction): Promise<void> {
+export async function voidEarlierProofs(tx: AccountTransaction): Promise<void> {
   await removeCredentials(tx, recoveryCodes);
   await forgetBrowsers(
     tx,

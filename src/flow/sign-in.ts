@@ -107,7 +107,10 @@ async function checkRhythm(
   const verifying: Verifying = { ...signIn, stage: 'verify', ...nextQuestion(tx, signIn, missed, source) };
   await saveAttempt(tx.db, attempt);
   await (source === 'form' ? openPending : savePending)(tx, verifying);
-  return describeVerifying(tx, verifying);
+  const step = describeVerifying(tx, verifying);
+  const { next, reason, browser } = step;
+  if (source === 'form') tx.emit('signInHeld', { next, reason, browser, address: tx.visitor.ip });
+  return step;
 }
 
 function nextQuestion(

@@ -1,11 +1,11 @@
 import type { Request, RequestHandler } from 'express';
 import type { CookieOptions, Store as SessionStore } from 'express-session';
-import { createEvents, type Emit, type On } from '../accounts/events.js';
+import { createEvents, type Emit, type On, type OnAny } from '../accounts/events.js';
 import type { Services } from '../accounts/services.js';
 import type { User } from '../accounts/user.js';
 import { KeygaitError } from '../errors.js';
 import { type RunningServices, type StartSettings, startServices } from '../flow/start.js';
-import { baseFor } from './urls.js';
+import { appLinkTo, baseFor, type Links } from './urls.js';
 
 export type Messages = Record<string, string>;
 
@@ -16,6 +16,7 @@ export interface PassportInstance {
 /** The options, checked and with defaults filled in. */
 export interface ResolvedOptions extends Omit<StartSettings, 'wording' | 'linkTo'> {
   basePath: string;
+  links: Links;
   session: StartSettings['session'] & { store?: SessionStore | undefined; cookie?: CookieOptions | undefined };
   passport?: PassportInstance | undefined;
   loadUser?: ((user: User, req: Request) => unknown) | undefined;
@@ -30,6 +31,7 @@ export interface HttpContext {
   options: ResolvedOptions;
   emit: Emit;
   on: On;
+  onAny: OnAny;
   /** Where the app mounted the middleware, as last seen. */
   mountPath: string;
   /** Waits for start-up. After a failure the next call tries again, so a database that was down needs no restart. */
@@ -40,7 +42,7 @@ export interface HttpContext {
 }
 
 export function createHttpContext(options: ResolvedOptions): HttpContext {
-  const { emit, on } = createEvents();
+  const { emit, on, onAny } = createEvents();
   let starting: Promise<RunningServices> | undefined;
   let closed = false;
 
@@ -48,6 +50,7 @@ export function createHttpContext(options: ResolvedOptions): HttpContext {
     options,
     emit,
     on,
+    onAny,
     mountPath: '',
     started() {
       if (closed) return Promise.reject(new KeygaitError('database_unavailable', 'keygait has been closed.'));
@@ -71,7 +74,9 @@ export function createHttpContext(options: ResolvedOptions): HttpContext {
   const settings: StartSettings = {
     ...options,
     wording: (key) => http.wording(undefined, key),
-    linkTo: (path) => (options.origin ? new URL(options.origin).origin : '') + baseFor(options, http.mountPath) + path,
+    linkTo: (path) =>
+      appLinkTo(options, path) ??
+      (options.origin ? new URL(options.origin).origin : '') + baseFor(options, http.mountPath) + path,
   };
   return http;
 }

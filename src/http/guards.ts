@@ -5,6 +5,7 @@ import { KeygaitError } from '../errors.js';
 import type { HttpContext } from './context.js';
 import { asError, sendFailure } from './pages/failures.js';
 import { wantsPage } from './pages/render.js';
+import { explain } from './request/explain.js';
 import { hasRole, identityOf } from './session/identity.js';
 import { offerReturnUrl } from './session/return-url.js';
 import { hasPassedKeygait, urlsOf, withReturn } from './urls.js';
@@ -69,7 +70,7 @@ export function requireRole(http: HttpContext, role: string): RequestHandler {
   }
   return (req, res, next) => {
     const refuse = (): Promise<void> =>
-      identityOf(req) ? sendFailure(http, req, res, forbidden()) : sendToSignIn(http, req, res);
+      identityOf(req) ? sendFailure(http, req, res, explain(http, req, forbidden())) : sendToSignIn(http, req, res);
     hasRole(http, req, role)
       .then((allowed) => (allowed ? next() : refuse()))
       .catch((error) => next(asError(error)));

@@ -10,11 +10,17 @@ import { parseInput, readBody } from './request/body.js';
 import { password } from './routes/fields.js';
 import { describeVerdict } from './strength.js';
 
+type Details = (string | null | undefined)[];
+
 export interface PasswordPolicyOptions extends MeterOptions {
   /** The body's field that holds the new password. Default: `password`. */
   field?: string | undefined;
-  /** The body's fields that the password must not be made of. Default: `username`, `email` and `name`. */
+  /** Fields of the body and of `req.user` that the password must not be made of. Default: `username`, `email`, `name`. */
   contextFields?: string[] | undefined;
+  /** Gives any other details of the user that it must not be made of. */
+  context?: ((req: Request) => Details | Promise<Details>) | undefined;
+  /** Return true to let a request through unchecked, such as a sign-up with no password. `req.body` has been read. */
+  skip?: ((req: Request) => boolean | Promise<boolean>) | undefined;
   /** Answers in place of the 422, for example by showing the app's form again. `req.body` is intact. */
   onRefusal?: ((req: Request, res: Response, verdict: Verdict) => unknown) | undefined;
   messages?: Messages | undefined;
@@ -27,12 +33,20 @@ export interface PasswordPolicy extends RequestHandler {
   ready: Promise<void>;
 }
 
+const callback = <Name extends keyof PasswordPolicyOptions>(): z.ZodOptional<z.ZodType<PasswordPolicyOptions[Name]>> =>
+  z.custom<PasswordPolicyOptions[Name]>((value) => typeof value === 'function', 'give a function').optional();
+
+/** A body that the app has parsed, a form with a file say, is the app's to limit. */
+async function readBodyOnce(req: Request, res: Response): Promise<void> {
+  if (!req.readableEnded || !req.body) req.body = await readBody(req, res);
+}
+
 const ownOptions = z.object({
   field: z.string().min(1).default('password'),
   contextFields: z.array(z.string()).default(['username', 'email', 'name']),
-  onRefusal: z
-    .custom<PasswordPolicyOptions['onRefusal']>((value) => typeof value === 'function', 'give a function')
-    .optional(),
+  context: callback<'context'>(),
+  skip: callback<'skip'>(),
+  onRefusal: callback<'onRefusal'>(),
   messages: z.record(z.string(), z.string()).default({}),
 });
 
@@ -48,7 +62,7 @@ export function passwordPolicy(options: PasswordPolicyOptions = {}): PasswordPol
     const { path, message } = own.error.issues[0]!;
     throw new KeygaitError('invalid_option', `passwordPolicy option "${path.join('.')}": ${message}`);
   }
-  const { field, contextFields, onRefusal, messages } = own.data;
+  const { field, contextFields, context, skip, onRefusal, messages } = own.data;
   const meterOptions = checkMeterOptions(
     Object.fromEntries(Object.entries(options).filter(([name]) => !Object.hasOwn(ownOptions.shape, name))),
   );
@@ -66,19 +80,18 @@ export function passwordPolicy(options: PasswordPolicyOptions = {}): PasswordPol
     return loading;
   };
 
-  function rater(name: string): (req: Request, res: Response) => Promise<Verdict> {
+  async function detailsOf(req: Request): Promise<string[]> {
+    const names = [...new Set([...contextFields, 'username', 'email'])];
+    const fields = [req.body, req.user].flatMap((source) => names.map((name) => source?.[name]));
+    const details = [...fields, ...((await context?.(req)) ?? [])];
+    return details.filter((value) => typeof value === 'string').map((text) => text.slice(0, 512));
+  }
+
+  function rater(name: string): (req: Request) => Promise<Verdict> {
     const schema = z.looseObject({ [name]: password });
-    return async (req, res) => {
-      // A body that the app has parsed, a form with a file say, is the app's to limit.
-      const body = parseInput(schema, req.readableEnded && req.body ? req.body : await readBody(req, res));
-      const context = [...new Set([...contextFields, 'username', 'email'])]
-        .map((other) => body[other])
-        .filter((value) => typeof value === 'string');
-      return describeVerdict(
-        http,
-        req,
-        (await meter()).check(body[name] as string, { context: context.map((text) => text.slice(0, 512)) }),
-      );
+    return async (req) => {
+      const given = parseInput(schema, req.body)[name] as string;
+      return describeVerdict(http, req, (await meter()).check(given, { context: await detailsOf(req) }));
     };
   }
   const [rateForm, rateDraft] = [rater(field), rater('password')];
@@ -95,23 +108,28 @@ export function passwordPolicy(options: PasswordPolicyOptions = {}): PasswordPol
     else res.json({ error: body });
   }
 
+  async function check(req: Request, res: Response, next: NextFunction): Promise<unknown> {
+    await readBodyOnce(req, res);
+    if ((await skip?.(req)) === true) return next();
+    const verdict = await rateForm(req);
+    if (verdict.acceptable) return next();
+    if (!onRefusal) throw weakPassword(verdict);
+    return onRefusal(req, res.status(422), verdict);
+  }
+
   const guard: RequestHandler = (req, res, next) => {
-    rateForm(req, res)
-      .then((verdict) => {
-        if (verdict.acceptable) return next();
-        if (!onRefusal) throw weakPassword(verdict);
-        return onRefusal(req, res.status(422), verdict);
-      })
-      .catch((error) => fail(req, res, next, error));
+    check(req, res, next).catch((error) => fail(req, res, next, error));
   };
   const widget: RequestHandler = (req, res, next) => {
     if (req.method === 'GET' && req.path === '/assets/meter.js')
       return res.sendFile('meter.js', { root: packageFile('public') });
     if (req.method !== 'POST' || req.path !== '/strength') return next();
-    rateDraft(req, res).then(
-      (verdict) => res.set('Cache-Control', 'no-store').json(verdict),
-      (error) => fail(req, res, next, error),
-    );
+    readBodyOnce(req, res)
+      .then(() => rateDraft(req))
+      .then(
+        (verdict) => res.set('Cache-Control', 'no-store').json(verdict),
+        (error) => fail(req, res, next, error),
+      );
   };
   const ready = meter().then(() => {});
   ready.catch(() => {});

@@ -1,16 +1,26 @@
 import type { Request, Response } from 'express';
 import * as z from 'zod';
+import { NO_VISITOR } from '../accounts/visitor.js';
 import { KeygaitError } from '../errors.js';
-import { type AppUser, admitAppUser, appPasswordChanged, appUserRemoved, signInAppUser } from '../flow/app-users.js';
+import {
+  type AppUser,
+  admitAppUser,
+  appPasswordChanged,
+  appUserRemoved,
+  appUserUpdated,
+  importAuthenticator,
+  signInAppUser,
+} from '../flow/app-users.js';
 import type { StepResult } from '../flow/steps.js';
 import type { HttpContext } from './context.js';
-import { explain, sendFailure } from './pages/failures.js';
+import { sendFailure } from './pages/failures.js';
 import { parseInput } from './request/body.js';
 import { sendAnswer } from './request/dispatch.js';
-import { saveAndAnswer } from './routes/answers.js';
-import { device, email, line, password, sample, sampleFits } from './routes/fields.js';
+import { explain } from './request/explain.js';
+import { saveAndAnswer, saveVisitor } from './routes/answers.js';
+import { accountId, device, email, line, password, sample, sampleFits } from './routes/fields.js';
 import type { Call } from './routes/route.js';
-import { dropAppLogin } from './session/identity.js';
+import { dropAppLogin, identityOf } from './session/identity.js';
 import { takeReturnUrl } from './session/return-url.js';
 import { visitorOf } from './session/visitor.js';
 
@@ -32,18 +42,28 @@ export interface SecondFactor {
   (req: Request, res: Response, user: SecondFactorUser & { password?: string | undefined }): Promise<void>;
   /** Signs the user in with no second factor, because the way they came is enough for the app. */
   admit(req: Request, res: Response, user: SecondFactorUser): Promise<void>;
-  /** Ends the user's sessions and removes the old password's templates. */
-  passwordChanged(id: string | number): Promise<void>;
+  /** Removes the old password's templates and ends the user's sessions, but for that of the request in `keep`. */
+  passwordChanged(id: string | number, options?: { keep?: Request | undefined }): Promise<void>;
+  /** After a change of name or email. What is left out stays as it is, but a new email is unverified unless it says so. */
+  userUpdated(user: SecondFactorUser): Promise<void>;
+  /**
+   * Gives a user the authenticator that they set up in the app, from its secret in base 32 or its `otpauth://` URI.
+   * False, with nothing changed, if they have ever had a second factor in keygait.
+   */
+  importAuthenticator(user: SecondFactorUser, secret: string): Promise<boolean>;
   userRemoved(id: string | number): Promise<void>;
 }
 
-const id = z.union([line(255), z.int(), z.bigint()]).transform(String);
 /** A name or an email that keygait could not use must not lock its owner out. */
 const appUser = z.object({
-  id,
+  id: accountId,
   username: line(254).optional().catch(undefined),
   email: email.nullish().catch(null),
-  emailVerified: z.boolean().optional(),
+  // A database may give 0 and 1, or null.
+  emailVerified: z
+    .unknown()
+    .transform((value) => value === true || value === 1)
+    .optional(),
 });
 const entry = z.object({ password: password.optional(), sample, device }).check(sampleFits('password'));
 
@@ -69,7 +89,7 @@ export function createSecondFactor(http: HttpContext): SecondFactor {
       takeReturnUrl(http.options, req, res);
       sendAnswer(http, req, res, await saveAndAnswer(call, result));
     } catch (error) {
-      await sendFailure(http, req, res, explain(http, error)).catch(() => res.destroy());
+      await sendFailure(http, req, res, explain(http, req, error)).catch(() => res.destroy());
     }
   }
 
@@ -89,12 +109,24 @@ export function createSecondFactor(http: HttpContext): SecondFactor {
       });
     });
 
+  async function passwordChanged(userId: string | number, options?: { keep?: Request | undefined }): Promise<void> {
+    const [id, services, req] = [checked(accountId, userId), await http.started(), options?.keep];
+    // An admin who sets someone else's password has no session of that user's to keep.
+    if (!req?.res || identityOf(req)?.user.id !== id) return void (await appPasswordChanged(services, id, NO_VISITOR));
+    const visitor = visitorOf(req);
+    const kept = await appPasswordChanged(services, id, visitor);
+    if (kept) await saveVisitor({ http, services, req, res: req.res, visitor }, { visitor: kept });
+  }
+
   return Object.assign(start, {
     admit: (req: Request, res: Response, user: SecondFactorUser): Promise<void> =>
       respond(req, res, ({ services, visitor }) => admitAppUser(services, visitor, checked(appUser, user))),
-    passwordChanged: async (userId: string | number): Promise<void> =>
-      appPasswordChanged(await http.started(), checked(id, userId)),
+    passwordChanged,
+    userUpdated: async (user: SecondFactorUser): Promise<void> =>
+      appUserUpdated(await http.started(), checked(appUser, user)),
+    importAuthenticator: async (user: SecondFactorUser, secret: string): Promise<boolean> =>
+      importAuthenticator(await http.started(), checked(appUser, user), secret),
     userRemoved: async (userId: string | number): Promise<void> =>
-      appUserRemoved(await http.started(), checked(id, userId)),
+      appUserRemoved(await http.started(), checked(accountId, userId)),
   });
 }

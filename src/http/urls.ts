@@ -1,10 +1,15 @@
 import type { Request } from 'express';
 
+/** The pages that mail and invitations link to. */
+export type LinkedPage = 'register' | 'confirm' | 'claim' | 'forgot' | 'reset' | 'account';
+export type Links = { [Page in LinkedPage]?: string | undefined };
+
 /** The options that URLs are built from. */
 export interface UrlOptions {
   basePath: string;
   origin?: string | undefined;
   trustedOrigins: string[];
+  links: Links;
   secondFactor: { signInUrl?: string | undefined };
 }
 
@@ -45,6 +50,15 @@ export function urlsOf(options: UrlOptions, req: Request): Urls {
 
 export function withQuery(url: string, name: string, value: string): string {
   return `${url}${url.includes('?') ? '&' : '?'}${name}=${encodeURIComponent(value)}`;
+}
+
+/** The URL of the app's own page for a path of keygait's, with the path's query, if `links` names one. */
+export function appLinkTo({ links, origin }: UrlOptions, path: string): string | undefined {
+  const [name, query] = path.slice(1).split('?');
+  const page = links[name as LinkedPage];
+  if (!page) return undefined;
+  const url = page.startsWith('/') && origin ? new URL(origin).origin + page : page;
+  return query ? `${url}${url.includes('?') ? '&' : '?'}${query}` : url;
 }
 
 export function isTrustedOrigin({ origin, trustedOrigins }: UrlOptions, candidate: string): boolean {

@@ -41,6 +41,12 @@ export async function touchLogin(db: Db, id: string, now: number): Promise<void>
   await db.updateTable('keygait_logins').set({ seenAt: now }).where('id', '=', id).execute();
 }
 
+/** The browser's logins are no longer fresh. */
+export async function forgetProofs(db: Db, accountId: string, browserId: string): Promise<void> {
+  const update = db.updateTable('keygait_logins').set({ provedAt: null }).where('accountId', '=', accountId);
+  await update.where('browserId', '=', browserId).execute();
+}
+
 export async function deleteLogin(db: Db, id: string): Promise<void> {
   await db.deleteFrom('keygait_logins').where('id', '=', id).execute();
 }

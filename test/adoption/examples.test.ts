@@ -1,11 +1,11 @@
-import { cpSync, mkdirSync, readFileSync, symlinkSync } from 'node:fs';
+import { cpSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it, onTestFinished } from 'vitest';
 import { describeInChromium, typist as keyboardTypist, typeText } from '../support/browser.js';
 import { freshDatabase, tempFolder } from '../support/database.js';
 import { browser, enrolText, NEW_PASSWORD, PASSWORD, signUp, thief, typist } from '../support/people.js';
 import { freePort, startProcess } from '../support/servers.js';
-import { ROOT, SECRET } from './host.js';
+import { linkPackages, ROOT, SECRET } from './host.js';
 
 /** Runs a copy of an example by its start script, with only the packages that its package.json lists. */
 async function startExample(name) {
@@ -13,12 +13,7 @@ async function startExample(name) {
   const filter = (path) => !/node_modules$|\.sqlite/.test(path);
   cpSync(join(ROOT, 'examples', name), folder, { recursive: true, filter });
   const { dependencies, scripts } = JSON.parse(readFileSync(join(folder, 'package.json'), 'utf8'));
-  mkdirSync(join(folder, 'node_modules'));
-  for (const [each, range] of Object.entries(dependencies)) {
-    const installed = each === 'express' && range.startsWith('^4') ? 'express4' : each;
-    const source = each === 'keygait' ? ROOT : join(ROOT, 'node_modules', installed);
-    symlinkSync(source, join(folder, 'node_modules', each), 'junction');
-  }
+  linkPackages(folder, dependencies);
 
   const [PORT, WEB_PORT] = [await freePort(), await freePort()];
   const env = { ...process.env, PORT, WEB_PORT, KEYGAIT_SECRET: SECRET, KEYGAIT_DATABASE: await freshDatabase() };

@@ -1,4 +1,6 @@
 import { execFile } from 'node:child_process';
+import { mkdirSync, readFileSync, symlinkSync } from 'node:fs';
+import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
 import express5 from 'express';
@@ -35,6 +37,24 @@ export function runNode(args, { env, input = '', cwd = ROOT } = {}) {
       .stdin.on('error', () => {})
       .end(input);
   });
+}
+
+/** Gives a project only these packages, from the checkout. `dependencies` is as in a package.json. */
+export function linkPackages(folder, dependencies) {
+  mkdirSync(join(folder, 'node_modules'));
+  for (const [name, range] of Object.entries(dependencies)) {
+    const installed = name === 'express' && range.startsWith('^4') ? 'express4' : name;
+    const source = name === 'keygait' ? ROOT : join(ROOT, 'node_modules', installed);
+    symlinkSync(source, join(folder, 'node_modules', name), 'junction');
+  }
+}
+
+/** The code in a guide that begins with a comment that names its file. */
+export function fileInGuide(guide, name) {
+  const blocks = readFileSync(join(ROOT, 'docs/guides', guide), 'utf8').split(/^```\w*\n/m);
+  const found = blocks.find((block) => block.startsWith(`// ${name}\n`));
+  expect(found, `${name} in ${guide}`).toBeDefined();
+  return found;
 }
 
 export const runKeygait = (args, options = {}) => runNode([`${ROOT}dist/cli/main.js`, ...args], options);
@@ -85,6 +105,10 @@ export async function startOwnUsersApp(express, options = {}, { passportSession 
         app.get('/provider/:id/phrase', by('provider'), (req, res) => auth.secondFactor(req, res, describe(req.user)));
         app.get('/members', (req, res) => (req.isAuthenticated() ? res.json(req.user.name) : res.sendStatus(401)));
         app.post('/logout', (req, res, next) => req.logout((error) => (error ? next(error) : res.end())));
+        app.post('/password/:id', auth.required, (req, res, next) => {
+          users.get(Number(req.params.id)).password = req.body.password;
+          auth.secondFactor.passwordChanged(req.params.id, { keep: req }).then(() => res.end(), next);
+        });
         addCart(app);
       },
     },

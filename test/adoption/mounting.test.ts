@@ -77,6 +77,7 @@ describe.each(EXPRESSES)('%s', (_name, express) => {
       const site = await startApp({ origin: 'https://example.com' }, { express });
       const { headers } = await viaProxy(site).send(credentials).expect(201);
       expect(headers['set-cookie']).toEqual([
+        expect.stringMatching(/^keygait\.browser=.*; HttpOnly; Secure; SameSite=Lax/),
         expect.stringMatching(/^__Host-keygait\.sid=.*; HttpOnly; Secure; SameSite=Lax/),
       ]);
       expect(site.errors).toEqual([]);

@@ -40,6 +40,33 @@ describe.each(EXPRESSES)('passwordPolicy on %s', (_name, express) => {
     await app.post('/signup').send({ secret: 'Zorvanthiel-Quux', nick: 'zorvanthiel.quux' }).expect(422);
   });
 
+  it.each([
+    ['req.user', {}, { name: 'Zorvanthiel Quux' }],
+    ['context', { context: async (req) => [req.user.profile.name, null] }, { profile: { name: 'Zorvanthiel Quux' } }],
+  ])("knows a signed-in user's details from %s, in the widget too", async (_from, options, user) => {
+    const policy = passwordPolicy(options);
+    const app = express().use((req, _res, next) => next(void Object.assign(req, { user })));
+    app.use('/meter', policy.widget).post('/password', policy, (_req, res) => res.end());
+    await request(app).post('/password').send({ password: PASSWORD }).expect(200);
+    await request(app).post('/password').send({ password: 'Zorvanthiel-Quux' }).expect(422);
+    const { body } = await request(app).post('/meter/strength').send({ password: 'Zorvanthiel-Quux' });
+    expect(body.acceptable).toBe(false);
+  });
+
+  it('skips a request only when told true, and refuses if asking fails', async () => {
+    const app = start({ skip: (req) => req.body.by === 'link' });
+    await app.post('/signup').send({ by: 'link' }).expect(201, { by: 'link' });
+    await app.post('/signup').send({ by: 'password', password: 'password123' }).expect(422);
+    await start({ skip: () => 'yes' })
+      .post('/signup')
+      .send({ password: 'password123' })
+      .expect(422);
+    await start({ skip: () => Promise.reject(new Error('down')) })
+      .post('/signup')
+      .send({ password: PASSWORD })
+      .expect(500);
+  });
+
   it('lets the app show its form again, and hands on a failure to do so', async () => {
     const onRefusal = async (req, res, { reasons }) =>
       res.send(`${req.body.plan.toUpperCase()}: ${reasons.length > 0}`);

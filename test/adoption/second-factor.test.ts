@@ -1,3 +1,4 @@
+import { TOTP } from 'otpauth';
 import request from 'supertest';
 import { describe, expect, it } from 'vitest';
 import { startApp, tokenOf } from '../support/app.js';
@@ -123,6 +124,28 @@ describe.each(EXPRESSES)('secondFactor on %s', (_name, express) => {
     expect((await site.signIn(browser(site), type, 'ada', NEW_PASSWORD)).body.next).toBe('done');
   });
 
+  it('keeps the session that changed the password, under a new id, and ends the others', async () => {
+    const site = await startOwnUsersApp(express);
+    const [{ type }, client, other] = [await site.enrol(), browser(site), browser(site)];
+    const oldCookie = cookieOf(await site.signIn(client, type), 'app.sid');
+    await site.signIn(other, type);
+    await client.agent.post('/cart/tea');
+    expect(await isIn(other)).toBe(true);
+    await client.agent.post('/password/7').send({ password: NEW_PASSWORD }).expect(200);
+    expect([await isIn(client), await isIn(other)]).toEqual([true, false]);
+    await client.agent.get('/cart').expect(['tea']);
+    await request(site.url).get('/members').set('Cookie', oldCookie).expect(401);
+    expect((await client.get('/account')).body).toMatchObject({ templates: [], needsProof: true });
+  });
+
+  it("leaves the session alone of someone who changes another user's password", async () => {
+    const site = await startOwnUsersApp(express);
+    const [ada, grace] = [await site.enrol(), await site.enrol('grace', 2)];
+    await grace.client.agent.post('/password/7').send({ password: NEW_PASSWORD }).expect(200);
+    expect(await isIn(ada.client)).toBe(false);
+    await grace.client.agent.get('/members').expect('"grace"');
+  });
+
   it('forgets a removed user, and takes news of one that it never met', async () => {
     const site = await startOwnUsersApp(express);
     const { client } = await site.enrol();
@@ -215,5 +238,90 @@ describe.each(EXPRESSES)('secondFactor on %s', (_name, express) => {
       'The users table is down.',
       expect.stringContaining("user's id"),
     ]);
+  });
+});
+
+describe('secondFactor.userUpdated', () => {
+  const [[, express]] = EXPRESSES;
+
+  it('sends notices to the new email, and voids a code that went to the old one', async () => {
+    const site = await startOwnUsersApp(express, { mail: true });
+    const [, client] = [await site.enrol(), browser(site)];
+    await site.signIn(client, null);
+    await client.post('/code/mail').expect(200);
+    const { code } = await site.takeMail('code');
+
+    await site.auth.secondFactor.userUpdated({ id: 7, email: 'new@example.com', emailVerified: true });
+    await client.post('/verify', { code }).expect(401);
+    await site.auth.secondFactor.passwordChanged(7);
+    expect(await site.takeMail('password_changed')).toMatchObject({ to: 'new@example.com', username: 'ada' });
+  });
+
+  it('keeps what is left out, and trusts no new email that is not said to be verified', async () => {
+    const site = await startOwnUsersApp(express);
+    const { client } = await site.enrol();
+    const update = (fields) => site.auth.secondFactor.userUpdated({ id: 7, ...fields }).then(() => client.get('/me'));
+    expect((await update({ username: 'lovelace' })).body).toMatchObject({ username: 'lovelace', emailVerified: true });
+    expect((await update({ email: 'b@example.com' })).body).toMatchObject({
+      username: 'lovelace',
+      emailVerified: false,
+    });
+    expect((await update({ emailVerified: 1 })).body).toMatchObject({ email: 'b@example.com', emailVerified: true });
+    expect((await update({ email: null })).body).toMatchObject({ email: null, emailVerified: false });
+  });
+
+  it("stores nothing of a user that it never met, and refuses an account of keygait's own", async () => {
+    const { auth } = await startApp();
+    await auth.secondFactor.userUpdated({ id: 8, username: 'hopper' });
+    expect(await auth.accounts.find({ id: 8 })).toBeUndefined();
+    const { id } = await auth.accounts.create({ username: 'ada', password: PASSWORD });
+    await expect(auth.secondFactor.userUpdated({ id, username: 'x' })).rejects.toMatchObject({
+      code: 'invalid_request',
+    });
+  });
+});
+
+describe('secondFactor.importAuthenticator', () => {
+  const [[, express]] = EXPRESSES;
+  const SECRET = 'KRUGS4ZANFZSAYJA';
+  const codeNow = () => new TOTP({ secret: SECRET }).generate();
+
+  it.each([SECRET, ' krug s4za nfzs ayja ', `${SECRET}====`, `otpauth://totp/Shop:ada?secret=${SECRET}&issuer=Shop`])(
+    'asks for the code of %j at the first sign-in, and lets nobody enrol without it',
+    async (secret) => {
+      const site = await startOwnUsersApp(express);
+      expect(await site.auth.secondFactor.importAuthenticator({ id: 7 }, secret)).toBe(true);
+      const client = browser(site);
+      expect((await site.signIn(client, typist(1))).body).toMatchObject({ next: 'code', codes: ['authenticator'] });
+      await client.post('/enrol/start', { factor: 'password' }).expect(409);
+      expect((await client.post('/verify', { code: codeNow() })).body.recoveryCodes).toHaveLength(10);
+      expect(await isIn(client)).toBe(true);
+    },
+  );
+
+  it('ends an enrolment that the password alone had begun', async () => {
+    const site = await startOwnUsersApp(express);
+    const client = browser(site);
+    await site.signIn(client, thief());
+    await site.auth.secondFactor.importAuthenticator({ id: 7 }, SECRET);
+    await client.post('/enrol', { consent: true, text: PASSWORD, sample: thief()(PASSWORD) }).expect(401);
+  });
+
+  it('changes nothing for a user who has had a second factor', async () => {
+    const site = await startOwnUsersApp(express);
+    const { client } = await site.enrol();
+    expect(await site.auth.secondFactor.importAuthenticator({ id: 7 }, SECRET)).toBe(false);
+    expect((await client.get('/account')).body.authenticator).toBe(false);
+  });
+
+  it('refuses a secret whose codes it could not check, without repeating it or storing anything', async () => {
+    const { auth } = await startOwnUsersApp(express);
+    const uri = `otpauth://totp/ada?secret=${SECRET}`;
+    const hex = '3132333435363738393031323334353637383930';
+    for (const secret of ['', null, 'KRUG', hex, `${uri}&digits=8`, `${uri}&period=60`, `${uri}&algorithm=SHA256`]) {
+      const error = await auth.secondFactor.importAuthenticator({ id: 7 }, secret).catch((thrown) => thrown);
+      expect(error).toMatchObject({ code: 'invalid_request', message: expect.not.stringMatching(/KRUG|3132/) });
+    }
+    expect(await auth.accounts.find({ id: 7 })).toBeUndefined();
   });
 });

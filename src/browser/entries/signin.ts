@@ -32,9 +32,20 @@ function onSubmit(event: Event): void {
   }
 }
 
+/**
+ * On plain HTTP a form's origin is all that shows that it is the site's own, and `Referrer-Policy: no-referrer` hides
+ * it. This policy shows it to the site alone.
+ */
+function showOriginToOwnSite(): void {
+  if (isSecureContext) return;
+  const policy = Object.assign(document.createElement('meta'), { name: 'referrer', content: 'same-origin' });
+  document.head.appendChild(policy).remove();
+}
+
 /** `form.submit()` and `new FormData(form)` fire no submit event. */
 function onFormData(event: Event): void {
   const { formData, target } = event as FormDataEvent;
+  showOriginToOwnSite();
   for (const [name, value] of extraFields(target as HTMLFormElement)) formData.set(name, value);
 }
 

@@ -1,12 +1,15 @@
-import { Secret, TOTP } from 'otpauth';
+import { Secret, TOTP, URI } from 'otpauth';
 import { renderSVG } from 'uqr';
 import type { AccountTransaction } from '../../accounts/transaction.js';
+import { KeygaitError } from '../../errors.js';
 import { codeField, tidyCode, wrongCode } from '../codes.js';
 import type { Enrolment, EnrolmentDetails, Factor, StrongProof } from '../factor.js';
 
 const PERIOD_SECONDS = 30;
 /** 160 bits, as RFC 4226 advises. */
 const SECRET_BYTES = 20;
+/** Many apps have given out secrets of 80 bits. */
+const LEAST_SECRET_BYTES = 10;
 /** Time steps that the app's clock may be off by, either way. */
 const DRIFT = 1;
 /** A used step further ahead than this was stored by a wrong clock, and must not hold back today's codes. */
@@ -22,6 +25,34 @@ export interface Authenticator {
 const stored = codeField<Authenticator>('authenticator');
 
 export const hasAuthenticator = (tx: AccountTransaction): boolean => stored.read(tx) !== undefined;
+
+function parseOrUndefined(uri: string): TOTP | undefined {
+  try {
+    const parsed = URI.parse(uri);
+    return parsed instanceof TOTP ? parsed : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+/** An authenticator that was set up elsewhere, from its secret in base 32 or its `otpauth://` URI. */
+export function parseAuthenticator(given: string): Authenticator {
+  const text = String(given).trim();
+  const totp = parseOrUndefined(
+    /^otpauth:/i.test(text) ? text : `otpauth://totp/app?secret=${encodeURIComponent(text.replace(/[\s=-]/g, ''))}`,
+  );
+  // The message never repeats the secret, since it may be logged.
+  if (typeof given !== 'string' || !totp || totp.secret.bytes.length < LEAST_SECRET_BYTES) {
+    throw new KeygaitError(
+      'invalid_request',
+      'An authenticator secret is 16 or more characters of base 32 (A to Z, 2 to 7), or an otpauth://totp URI.',
+    );
+  }
+  if (totp.algorithm !== 'SHA1' || totp.digits !== 6 || totp.period !== PERIOD_SECONDS) {
+    throw new KeygaitError('invalid_request', 'An authenticator must give 6 digits every 30 seconds, with SHA-1.');
+  }
+  return { secret: totp.secret.base32, lastStep: 0 };
+}
 
 /** The time step of which `code` is the code, unless that step or a later one has been used. */
 function unusedStepOf({ secret, lastStep }: Authenticator, code: string, now: number): number | undefined {

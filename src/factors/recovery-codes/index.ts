@@ -78,6 +78,13 @@ export async function markRecoveryCodesSaved(tx: AccountTransaction): Promise<vo
   await offer.write(tx, undefined);
 }
 
+/** Adds one code to the saved set, and gives it. */
+export async function addRecoveryCode(tx: AccountTransaction): Promise<string> {
+  const code = makeCode();
+  await saved.write(tx, [...savedHashes(tx), hashCode(tx, code)]);
+  return code;
+}
+
 const proof: StrongProof = {
   isAvailable: (tx) => recoveryCodesLeft(tx) > 0,
   longestDelayMs: (code) => (tidyCode(code).length === GROUPS * GROUP_LENGTH ? LONGEST_DELAY_MS : undefined),

@@ -20,17 +20,6 @@ export function bodyFailure(error: unknown): KeygaitError | undefined {
   return new KeygaitError('invalid_request', 'The body of the request could not be read.');
 }
 
-/** Reports what the operator must see, and gives what the client may. */
-export function explain(http: Pick<HttpContext, 'emit'>, error: unknown): KeygaitError {
-  if (error instanceof KeygaitError) {
-    if (error.status >= 500 && !['busy', 'mail_failed', 'insecure_connection'].includes(error.code))
-      http.emit('error', error);
-    return error;
-  }
-  http.emit('error', asError(error));
-  return new KeygaitError('internal_error', 'Something went wrong on our side.');
-}
-
 export function translateReasons(http: Wording, req: Request, reasons: readonly Reason[]): Reason[] {
   return reasons.map((reason) => ({
     ...reason,

@@ -14,6 +14,8 @@ export interface ErrorBody {
   message: string;
   reasons?: Reason[];
   retryAfter?: number;
+  /** For the developer: what in the site's set-up may have caused it. */
+  hint?: string;
 }
 
 /** What a template is given, beside what every page gets. */

@@ -1,11 +1,11 @@
 import type { Request, Response } from 'express';
 import { notSignedIn } from '../../accounts/identity.js';
 import { forbidden } from '../../admin/actions.js';
-import { KeygaitError } from '../../errors.js';
+import type { KeygaitError } from '../../errors.js';
 import { proveFresh } from '../../flow/fresh-proof.js';
 import type { HttpContext } from '../context.js';
 import { hasFreshSession, sendToProof, sendToSignIn } from '../guards.js';
-import { errorBody, explain, sendFailure, setErrorStatus } from '../pages/failures.js';
+import { errorBody, sendFailure, setErrorStatus } from '../pages/failures.js';
 import { sendPage, wantsPage } from '../pages/render.js';
 import { saveVisitor } from '../routes/answers.js';
 import { ROUTES } from '../routes/index.js';
@@ -15,8 +15,10 @@ import { cookieWouldBeLost } from '../session/record.js';
 import { visitorOf } from '../session/visitor.js';
 import { urlsOf } from '../urls.js';
 import { parseInput, readBody } from './body.js';
-import { isCrossSite } from './cross-site.js';
-import { insecureConnection } from './deployment.js';
+import { refuseIfCrossSite } from './cross-site.js';
+import { insecureConnection, withCookieHint } from './deployment.js';
+import { explain } from './explain.js';
+import { appPageFor } from './mailed-links.js';
 
 const SECRET_FIELDS = /password|^(text|code|sample)$/i;
 
@@ -98,14 +100,11 @@ export function createDispatcher(http: HttpContext): Dispatcher {
 
     async serve(route, req, res) {
       if (route.method === 'POST') {
-        if (isCrossSite(http.options, req)) {
-          throw new KeygaitError(
-            'cross_site_request',
-            'This request came from another site, which is not in trustedOrigins.',
-          );
-        }
+        refuseIfCrossSite(http.options, req);
         if (cookieWouldBeLost(req)) throw insecureConnection();
       }
+      const appPage = appPageFor(http.options, route, req);
+      if (appPage) return res.redirect(303, appPage);
       const answer = await run(http, route, req, res, route.method === 'POST' ? await readBody(req, res) : req.query);
       if (!answer) return;
       // A route that has a page gives it to any client that does not prefer JSON.
@@ -116,7 +115,7 @@ export function createDispatcher(http: HttpContext): Dispatcher {
     },
 
     async fail(route, req, res, error) {
-      const failure = explain(http, error);
+      const failure = withCookieHint(http, req, explain(http, req, error));
       if (res.headersSent) return void res.destroy();
       if (failure.code === 'not_signed_in' && route.template) return sendToSignIn(http, req, res);
       if (failure.code === 'proof_required') return sendToProof(http, req, res, formUrlOf(http, route, req));

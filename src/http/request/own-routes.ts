@@ -5,6 +5,7 @@ import { assets, createHeaders } from '../pages/headers.js';
 import type { Route } from '../routes/route.js';
 import { watchDeployment } from './deployment.js';
 import { createDispatcher } from './dispatch.js';
+import { explain } from './explain.js';
 
 /** What answers under `basePath`. Each `path` is below it. */
 export interface OwnRoutes {
@@ -38,6 +39,8 @@ export function createOwnRoutes(http: HttpContext, enter: (req: Request, res: Re
   async function sendAsset(path: string, req: Request, res: Response, next: NextFunction): Promise<void> {
     const { url } = req;
     await addHeaders(req, res);
+    // These files are public, and a trusted page on another site must be able to load them.
+    if (http.options.trustedOrigins.length) res.set('Cross-Origin-Resource-Policy', 'cross-origin');
     req.url = path.slice('/assets'.length);
     assets(req, res, (error?: unknown) => {
       req.url = url;
@@ -57,7 +60,7 @@ export function createOwnRoutes(http: HttpContext, enter: (req: Request, res: Re
       const failure = routeOf(req, path) && bodyFailure(error);
       if (!failure) return next(error);
       await addHeaders(req, res);
-      await sendFailure(http, req, res, failure);
+      await sendFailure(http, req, res, explain(http, req, failure));
     },
   };
 }

@@ -48,7 +48,7 @@ export async function answerStep(call: CallContext, step: Step, notice?: string)
 /** Stores what a flow has made of the visitor, in the session and the cookies. */
 export async function saveVisitor(
   { http, services, req, res, visitor }: CallContext,
-  result: StepResult,
+  result: Pick<StepResult, 'visitor'>,
 ): Promise<void> {
   updateBrowserCookies(req, res, visitor, result.visitor);
   await saveAuthState(http, services, req, visitor, result.visitor);

@@ -36,6 +36,8 @@ export const line = (max: number): z.ZodString =>
     .max(max)
     .refine((text) => !/[\p{Cc}\p{Cs}]/u.test(text), 'must be one line of text');
 
+/** An id of the app's own. */
+export const accountId = z.union([line(255), z.int(), z.bigint()]).transform(String);
 export const username = line(MAX_NAME_LENGTH);
 /** Half of a surrogate pair would be hashed as U+FFFD, making different passwords the same. */
 export const password = z

@@ -79,9 +79,7 @@ export const signUpRoutes: Route[] = [
       const username = signInNameOf(call);
       // A "repeat the password" field must not carry it into events.
       const fields = Object.fromEntries(
-        Object.entries(rest).filter(
-          ([name, value]) => value !== password && !/runMiddleware(word|phrase|wd)/i.test(name),
-        ),
+        Object.entries(rest).filter(([name, value]) => value !== password && !/pass(word|phrase|wd)/i.test(name)),
       );
       const result = await signUp(call.services, call.visitor, {
         username,

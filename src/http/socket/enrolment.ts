@@ -8,8 +8,9 @@ import { addEntry } from '../../flow/enrolment.js';
 import { stepExpired } from '../../flow/pending.js';
 import type { Step } from '../../flow/steps.js';
 import type { HttpContext } from '../context.js';
-import { errorBody, explain } from '../pages/failures.js';
+import { errorBody } from '../pages/failures.js';
 import { parseInput } from '../request/body.js';
+import { explain } from '../request/explain.js';
 import { device, flag, fromJson, password, sample, sampleFits, token } from '../routes/fields.js';
 import { sessionlessVisitorOf } from '../session/visitor.js';
 
@@ -51,7 +52,7 @@ export function serveSocket(http: HttpContext, socket: WebSocket, req: Request):
   }
 
   function report(error: unknown): void {
-    const failure = explain(http, error);
+    const failure = explain(http, req, error);
     socket.send(JSON.stringify({ type: 'error', status: failure.status, error: errorBody(http, req, failure) }));
     if (!RECOVERABLE.includes(failure.code)) socket.close(POLICY_VIOLATION, failure.code);
   }
