@@ -29,6 +29,8 @@ export interface KeygaitOptions {
   siteName?: string | undefined;
   /** With `'email'`, people sign up and in by a confirmed email. It needs `sendMail`. */
   signInWith?: Settings['signInWith'] | undefined;
+  /** The site's own help: a path, a URL or a `mailto:`. Pages link to it wherever someone could be stuck. */
+  helpUrl?: string | undefined;
   registration?: Settings['registration'] | undefined;
   /** Return a message to refuse the registration. */
   beforeRegister?: Settings['beforeRegister'];
@@ -57,7 +59,9 @@ export interface KeygaitOptions {
   /** Decides who has the `admin` role, in place of the roles that keygait stores. */
   isAdmin?: ((user: User, req: Request) => boolean | Promise<boolean>) | undefined;
   /** For an app that checks passwords itself. `signInUrl` turns keygait's own password routes off. */
-  secondFactor?: { signInUrl?: string; onSignIn?: (req: Request, user: User) => unknown } | undefined;
+  secondFactor?:
+    | { signInUrl?: string; changePasswordUrl?: string; onSignIn?: (req: Request, user: User) => unknown }
+    | undefined;
   pages?: false | { directory?: string; stylesheet?: string } | undefined;
   /** The app's own pages for mailed links and invitations, in place of keygait's. The token is added as a query. */
   links?: Links | undefined;
@@ -127,6 +131,10 @@ const schema = group({
     .regex(/^[^\p{Cc}]{1,100}$/u, 'give a name of one line')
     .optional(),
   signInWith: z.enum(['username', 'email']).default('username'),
+  helpUrl: z
+    .string()
+    .regex(/^(\/(?!\/)|https?:\/\/|mailto:)/, "give a page such as '/help', or 'mailto:help@example.com'")
+    .optional(),
   registration: z.enum(['open', 'invite', 'closed']).default('open'),
   beforeRegister: callback<Settings['beforeRegister']>().optional(),
   session: group({
@@ -185,6 +193,10 @@ const schema = group({
     signInUrl: z
       .string()
       .regex(/^(\/(?!\/)|https?:\/\/)/, "give the app's sign-in page, such as '/login'")
+      .optional(),
+    changePasswordUrl: z
+      .string()
+      .regex(/^(\/(?!\/)|https?:\/\/)/, "give the app's page for a new password, such as '/settings/password'")
       .optional(),
     onSignIn: callback<ResolvedOptions['secondFactor']['onSignIn']>().optional(),
   }).prefault({}),

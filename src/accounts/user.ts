@@ -23,7 +23,9 @@ export function cleanName(username: string): string {
   const { length } = nameKey(name);
   const hasControls = /[\p{Cc}\p{Cs}\p{Bidi_Control}\p{Zl}\p{Zp}]/u.test(name);
   if (!length || Math.max(length, name.length) > MAX_NAME_LENGTH || hasControls) {
-    throw new KeygaitError('invalid_request', `A username is 1 to ${MAX_NAME_LENGTH} visible characters.`);
+    throw new KeygaitError('invalid_request', `A username is 1 to ${MAX_NAME_LENGTH} visible characters.`, {
+      details: { field: 'username' },
+    });
   }
   return name;
 }

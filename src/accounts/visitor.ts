@@ -21,6 +21,8 @@ export interface Visitor {
   seenToken?: string | undefined;
   /** Set by a flow to start the browser's cookies' lifetime again. */
   renewCookies?: boolean | undefined;
+  /** Set by a step: whether its account's owner has agreed to have their typing timed. */
+  mayBeTimed?: boolean;
 }
 
 /** For changes that come from code or from an admin. */

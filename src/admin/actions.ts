@@ -48,7 +48,8 @@ async function asAdmin<T>(admin: Admin, targetId: string, change: (tx: AccountTr
   return afterCommit();
 }
 
-export const forbidden = (): KeygaitError => new KeygaitError('forbidden', 'This account may not do that.');
+export const forbidden = (): KeygaitError =>
+  new KeygaitError('forbidden', 'This account may not do that.', { details: { problem: 'role' } });
 
 function audit(admin: Admin, db: Db, action: string, accountId: string | null, details = {}): Promise<void> {
   return writeAudit(db, { at: admin.services.settings.now(), admin: admin.user.username, action, accountId, details });

@@ -35,8 +35,8 @@ export interface Client {
   startEnrol(body: { factor: Factor; device?: Device }): Promise<Step>;
   /** Gives an authenticator's first code, a new passkey, or consent alone. For entries, see `createEnrolment`. */
   enrol(body: { code: string; name?: string } | ({ consent: boolean } & Partial<Entry>)): Promise<Step>;
-  /** Says that the recovery codes of a `done` step are saved, and that its offers have been seen. */
-  continue(): Promise<Step>;
+  /** Leaves a `done` step. Its recovery codes count as saved, unless `saved` is false: then they are offered again. */
+  continue(body?: { saved?: boolean }): Promise<Step>;
   state(): Promise<Step>;
   me(): Promise<User>;
   logout(): Promise<Step>;
@@ -75,7 +75,7 @@ export function createClient(options: { baseUrl?: string; passkeys?: boolean } =
     mailCode: () => post('/code/mail'),
     startEnrol: (body) => post('/enrol/start', body),
     enrol: (body) => post('/enrol', body),
-    continue: () => post('/continue'),
+    continue: (body) => post('/continue', { saved: body?.saved }),
     state: () => get('/state'),
     me: () => get('/me'),
     logout: () => post('/logout'),

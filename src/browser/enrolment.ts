@@ -17,6 +17,9 @@ export interface EnrolmentOptions {
   onEvolved?: (fitness: number[]) => void;
 }
 
+/** `remaining` alone does not show progress, since `total` can grow. */
+const entriesIn = ({ total, remaining }: EnrolStep): number => total - remaining;
+
 /**
  * Sends the entries of the enrolment that is under way, over the socket where it can and by POST where it cannot.
  *
@@ -28,13 +31,13 @@ export interface EnrolmentOptions {
  */
 export function createEnrolment(client: Client, options: EnrolmentOptions = {}): Enrolment {
   let socket: Socket | undefined;
-  let remaining = 0;
+  let entered = 0;
   let finished: Step | undefined;
 
   async function connect(): Promise<void> {
     const step = await client.state();
     if (step.next !== 'enrol' || !step.ticket) return;
-    remaining = step.remaining;
+    entered = entriesIn(step);
     socket = await openSocket(client.baseUrl, step.ticket);
   }
 
@@ -44,8 +47,8 @@ export function createEnrolment(client: Client, options: EnrolmentOptions = {}):
   }
 
   function advance(step: EnrolStep): Promise<Step> | Step {
-    remaining = step.remaining;
-    if (remaining > 0) return step;
+    entered = entriesIn(step);
+    if (step.remaining > 0) return step;
     close();
     // Only HTTP can change the session.
     return client.enrol({ consent: true });
@@ -58,7 +61,7 @@ export function createEnrolment(client: Client, options: EnrolmentOptions = {}):
       close();
       // The entry may have arrived before the connection broke, and a second copy would be refused as a replay.
       const step = await client.state();
-      if (step.next === 'enrol' && step.remaining < remaining) return advance(step);
+      if (step.next === 'enrol' && entriesIn(step) !== entered) return advance(step);
     }
     return client.enrol({ consent: true, ...entry });
   }

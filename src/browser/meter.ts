@@ -31,7 +31,9 @@ export interface MeterOptions extends WatchOptions {
 
 function contextOf(form: HTMLFormElement | null): { username?: string; email?: string } {
   const read = (name: string): string | undefined =>
-    form?.querySelector<HTMLInputElement>(`input[name="${name}"], input[autocomplete~="${name}"]`)?.value || undefined;
+    form?.querySelector<HTMLInputElement>(
+      `input[name="${name}"], input[autocomplete~="${name}"], input[data-keygait-context="${name}"]`,
+    )?.value || undefined;
   return { username: read('username'), email: read('email') };
 }
 

@@ -12,6 +12,10 @@ export interface Refusal {
   code: ErrorCode | 'network_error';
   message: string;
   reasons?: Reason[];
+  /** Which case of the code it is, such as `not_typed`. */
+  problem?: string;
+  /** The field that could not be used. */
+  field?: string;
   /** Seconds. */
   retryAfter?: number;
   /** For the developer: what in the site's set-up may have caused it. */
@@ -34,6 +38,8 @@ export class RequestError extends Error {
   /** The HTTP status, or 0 when there was no answer. */
   readonly status: number;
   readonly reasons: Reason[];
+  readonly problem: string | undefined;
+  readonly field: string | undefined;
   readonly retryAfter: number | undefined;
   readonly hint: string | undefined;
 
@@ -42,6 +48,8 @@ export class RequestError extends Error {
     this.code = refusal.code;
     this.status = status;
     this.reasons = refusal.reasons ?? [];
+    this.problem = refusal.problem;
+    this.field = refusal.field;
     this.retryAfter = refusal.retryAfter;
     this.hint = refusal.hint;
   }

@@ -35,13 +35,16 @@ export interface Reauthentication {
 
 type Change = (tx: AccountTransaction) => Promise<Step>;
 
-const noSuchFactor = (): KeygaitError => new KeygaitError('not_found', 'This account has no such factor.');
+const noSuchFactor = (): KeygaitError =>
+  new KeygaitError('not_found', 'This account has no such factor.', { details: { problem: 'gone' } });
 
 function requireRights(tx: AccountTransaction): void {
   requireProof(tx);
   // Where the app checks the password itself, a sign-in of the last few minutes stands for it.
   if (!tx.account.passwordHash && tx.now - tx.login!.at > FRESH_MS) {
-    throw new KeygaitError('forbidden', 'Sign out and in again, then make this change within 10 minutes.');
+    throw new KeygaitError('forbidden', 'Sign out and in again, then make this change within 10 minutes.', {
+      details: { problem: 'old_sign_in' },
+    });
   }
 }
 
@@ -71,7 +74,10 @@ function enrolmentStart({ account }: AccountTransaction, device: Device = 'keybo
 }
 
 function requireOwnPassword({ passwordHash }: Account): string {
-  if (!passwordHash) throw new KeygaitError('forbidden', "This account's password and email are changed in the app.");
+  if (!passwordHash)
+    throw new KeygaitError('forbidden', "This account's password and email are changed in the app.", {
+      details: { problem: 'app_account' },
+    });
   return passwordHash;
 }
 
@@ -145,6 +151,7 @@ export function addFactor(
         throw new KeygaitError(
           'invalid_request',
           'That factor cannot be set up here. Rhythm needs your password, typed on a keyboard. A passkey needs HTTPS, and room in your list.',
+          { details: { problem: 'impossible_factor' } },
         );
       }
       return beginEnrolment(tx, { passwordHash, device, warnings: {} }, factor);
@@ -220,7 +227,10 @@ export async function removeAccount(tx: AccountTransaction): Promise<void> {
 export function deleteOwnAccount(services: Services, visitor: Visitor, request: Reauthentication): Promise<StepResult> {
   return makeChange(services, visitor, request, async (account) => {
     // The app's user would live on, and their password alone would then enrol a new record.
-    if (!account.passwordHash) throw new KeygaitError('forbidden', 'This account is deleted in the app.');
+    if (!account.passwordHash)
+      throw new KeygaitError('forbidden', 'This account is deleted in the app.', {
+        details: { problem: 'app_account' },
+      });
     return async (tx) => {
       await removeAccount(tx);
       return { next: 'login' };

@@ -9,7 +9,7 @@ import { digest, findToken, issueToken, spendToken } from '../store/tokens.js';
 import { MINUTE_MS } from '../time.js';
 import { describeFinished, describePending, plainDone } from './describe-step.js';
 import { finish } from './next-step.js';
-import { closePending, stepExpired, withPending, withVisitor, wrongStep } from './pending.js';
+import { closePending, savePending, stepExpired, withPending, withVisitor, wrongStep } from './pending.js';
 import type { DoneStep, Step, StepResult } from './steps.js';
 
 const TICKET_MS = 2 * MINUTE_MS;
@@ -55,6 +55,17 @@ export function moveOn(services: Services, visitor: Visitor, saved: boolean | un
     return finish(tx, { warnings: pending.warnings });
   });
   return orWithoutStep(services, visitor, atStep, (tx) => leaveDone(tx, saved ?? !visitor.pendingId));
+}
+
+/** Takes the sign-ins that the owner has answered for out of the warnings at `done`. */
+export function dropWarningsOf(services: Services, visitor: Visitor, times: number[]): Promise<StepResult> {
+  const atStep = withPending(services, visitor, ['enrol', 'done'], async (tx, pending) => {
+    const otherSignIns = pending.warnings.otherSignIns?.filter(({ at }) => !times.includes(at)) ?? [];
+    pending.warnings = otherSignIns.length ? { ...pending.warnings, otherSignIns } : {};
+    await savePending(tx, pending);
+    return describePending(tx, pending);
+  });
+  return orWithoutStep(services, visitor, atStep, async (tx) => describeFinished(tx));
 }
 
 /** Signs out, or abandons a sign-in. */

@@ -4,11 +4,13 @@ import type { AccountTransaction } from '../accounts/transaction.js';
 import { userOf } from '../accounts/user.js';
 import { SECOND_FACTORS, type SecondFactor, type SecondFactorName, secondFactorNamed } from '../factors/index.js';
 import { offeredRecoveryCodes } from '../factors/recovery-codes/index.js';
-import { readTemplate } from '../factors/rhythm/templates.js';
+import { listTemplates, readTemplate } from '../factors/rhythm/templates.js';
 import { triesLeft } from '../factors/rhythm/tries.js';
 import { availableProofs, type FirstFactor } from '../factors/strong-proof.js';
+import type { Device } from '../rhythm/index.js';
 import type { Consenting, Enrolling, Finished, Pending, SignIn, Verifying } from './pending.js';
 import type { DoneStep, EnrolStep, ProofOnlyReason, Step, VerifyStep } from './steps.js';
+import { isOwnUnfinished } from './unfinished.js';
 
 export const firstFactorOf = ({ passwordHash }: SignIn): FirstFactor => ({ passwordChecked: passwordHash !== null });
 
@@ -38,6 +40,26 @@ export function enrollableFactors(
   );
 }
 
+function isNewDevice(tx: AccountTransaction, device: Device): boolean {
+  const templates = listTemplates(tx);
+  return templates.length > 0 && templates.every((template) => template.device !== device);
+}
+
+/** Where rhythm cannot be set up, a device is worth a word only while each sign-in on it would spend a code. */
+function needsSettingUp(tx: AccountTransaction, { device, offers }: Finished): boolean {
+  const offersRhythm = offers.some((name) => !secondFactorNamed(name).proof);
+  return isNewDevice(tx, device) && (offersRhythm || !SECOND_FACTORS.some(({ proof }) => proof?.isAvailable(tx)));
+}
+
+function awaitsConfirmation({ services, account }: AccountTransaction): boolean {
+  return (
+    services.settings.sendMail !== undefined &&
+    account.source === 'register' &&
+    account.email !== null &&
+    !account.emailVerified
+  );
+}
+
 export function describeVerifying(tx: AccountTransaction, verifying: Verifying): VerifyStep {
   const { attempt, next, reason } = verifying;
   const proofOnly = proofOnlyReason(tx, verifying);
@@ -52,6 +74,8 @@ export function describeVerifying(tx: AccountTransaction, verifying: Verifying):
     browser: browserKind(tx),
     ...firstFactorOf(verifying),
     canLearnMisses: tx.browser !== undefined && !attempt.monitor && attempt.tries > 0,
+    ...(!attempt.monitor && isNewDevice(tx, attempt.device) && { newDevice: true }),
+    ...(awaitsConfirmation(tx) && { emailUnconfirmed: true }),
   };
 }
 
@@ -74,6 +98,7 @@ export function describeEnrolling(tx: AccountTransaction, enrolling: Enrolling):
     device,
     optional: !signIn,
     monitor: false,
+    ...(isOwnUnfinished(tx.account, tx.visitor) && { canChooseAgain: true }),
   };
 }
 
@@ -103,6 +128,7 @@ export function describeFinished(tx: AccountTransaction, finished?: Finished): D
     ...finished?.warnings,
     ...(recoveryCodes && { recoveryCodes }),
     ...(hasOffers && { offers, device: finished.device }),
+    ...(hasOffers && needsSettingUp(tx, { ...finished, offers }) && { newDevice: true }),
     ...(tx.account.reportedAt !== null && { changePassword: 'reported' }),
   };
 }

@@ -45,7 +45,9 @@ export async function resendConfirmation(services: Services, visitor: Visitor): 
   const account = await withLogin(services, visitor, async (tx) => tx.account);
   const to = account.newEmail ?? (account.emailVerified ? null : account.email);
   if (!to || !services.settings.sendMail)
-    throw new KeygaitError('mail_unavailable', 'There is no email address to confirm.');
+    throw new KeygaitError('mail_unavailable', 'There is no email address to confirm.', {
+      details: { problem: 'nothing_to_confirm' },
+    });
   await enforceLimit(services, mailThrottle('confirm', account.id));
   await enforceLimit(services, recipientThrottle(to));
   await sendMailOrFail(services, await confirmationMail(services, account, to));
@@ -63,6 +65,13 @@ export async function replaceEmail(tx: AccountTransaction, wanted: string | null
     tx.emit('emailChanged', {});
   }
   Object.assign(account, { email, emailVerified: isVerified && email ? 1 : 0, newEmail: null });
+}
+
+/** Gives up an email that waits for its link, which then opens nothing. */
+export function cancelNewEmail(services: Services, visitor: Visitor): Promise<void> {
+  return withLogin(services, visitor, async ({ account }) => {
+    account.newEmail = null;
+  });
 }
 
 export async function confirmEmail(services: Services, token: Token): Promise<void> {

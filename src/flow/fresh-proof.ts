@@ -72,7 +72,9 @@ function challengeOf(tx: AccountTransaction, proofs: ProofFactor[], name: ProofN
   const { isMailed } = PROOF_FACTORS.find((factor) => factor.name === name)!.proof;
   throw isMailed
     ? new KeygaitError('mail_unavailable', 'No code can be mailed for this. Use another way to confirm that it is you.')
-    : new KeygaitError('not_found', 'This account has no such way to confirm that it is you.');
+    : new KeygaitError('not_found', 'This account has no such way to confirm that it is you.', {
+        details: { problem: 'gone' },
+      });
 }
 
 /** Sends or gives what a proof answers, such as a mailed code: for a reset link, a session, or a sign-in under way. */

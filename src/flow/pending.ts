@@ -131,7 +131,11 @@ export async function readPending<S extends Stage>(
 export function withVisitor<S, Rest extends unknown[]>(
   change: (tx: AccountTransaction, ...rest: Rest) => Promise<S>,
 ): (tx: AccountTransaction, ...rest: Rest) => Promise<StepResult<S>> {
-  return async (tx, ...rest) => ({ step: await change(tx, ...rest), visitor: tx.visitor });
+  return async (tx, ...rest) => {
+    const step = await change(tx, ...rest);
+    tx.visitor.mayBeTimed = tx.account.consentedAt !== null;
+    return { step, visitor: tx.visitor };
+  };
 }
 
 /** A transaction on the visitor's unfinished step. It is read under the account's lock, which makes it single-use. */

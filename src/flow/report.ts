@@ -33,7 +33,8 @@ interface ReportPlan {
 
 export async function findSignIn(tx: AccountTransaction, at: number): Promise<Attempt> {
   const attempt = await findAttempt(tx.db, tx.account.id, at);
-  if (!attempt) throw new KeygaitError('not_found', 'This account has no such sign-in.');
+  if (!attempt)
+    throw new KeygaitError('not_found', 'This account has no such sign-in.', { details: { problem: 'gone' } });
   return attempt;
 }
 
@@ -121,7 +122,10 @@ export async function evict(tx: AccountTransaction, attempt: Attempt): Promise<v
 }
 
 async function findOtherSignIn(tx: AccountTransaction, at: number): Promise<Attempt> {
-  if (at === tx.login!.at) throw new KeygaitError('invalid_request', 'That is the sign-in that you are using now.');
+  if (at === tx.login!.at)
+    throw new KeygaitError('invalid_request', 'That is the sign-in that you are using now.', {
+      details: { problem: 'own_sign_in' },
+    });
   return findSignIn(tx, at);
 }
 
@@ -149,7 +153,9 @@ export function reportSignIn(
   const report = async (tx: AccountTransaction): Promise<Step> => {
     const attempt = await findOtherSignIn(tx, at);
     if (!isConfirmed)
-      throw new KeygaitError('confirmation_required', 'Read what reporting this sign-in does, then confirm it.');
+      throw new KeygaitError('confirmation_required', 'Read what reporting this sign-in does, then confirm it.', {
+        details: { problem: 'report' },
+      });
     await evict(tx, attempt);
     return tx.login ? finish(tx) : { next: 'login' };
   };

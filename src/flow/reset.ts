@@ -75,6 +75,7 @@ export async function requestReset(services: Services, visitor: Visitor, nameOrE
     throw new KeygaitError(
       'mail_unavailable',
       "This site sends no mail. Ask the site's administrators for a reset link.",
+      { details: { problem: 'no_mail' } },
     );
   }
   await enforceLimit(services, { limit: 'resetRequestsPerAddress', subject: visitor.ip });
@@ -88,6 +89,8 @@ const needsProofBeside = (tx: AccountTransaction, link: Token): boolean =>
 /** What the page of a reset link needs. */
 export interface ResetFacts {
   username: string;
+  /** For the meter, which must know what the server will. */
+  email: string | null;
   needsCode: boolean;
   /** The strong proofs that would do, if one is needed. */
   codes: ProofName[];
@@ -100,7 +103,8 @@ export async function describeReset(services: Services, visitor: Visitor, value:
   const describe = async (tx: AccountTransaction): Promise<ResetFacts> => {
     const needsCode = needsProofBeside(tx, token);
     const codes = needsCode ? availableProofs(tx, BY_LINK).map(({ name }) => name) : [];
-    return { username: account.username, needsCode, codes, ownsPassword: account.passwordHash !== null };
+    const { username, email } = account;
+    return { username, email, needsCode, codes, ownsPassword: account.passwordHash !== null };
   };
   return withAccount(services, account.id, visitor, describe, invalidLink);
 }
@@ -116,6 +120,7 @@ const missingProof = (): KeygaitError =>
   new KeygaitError(
     'invalid_code',
     'In this browser the link is not enough. Give a code too, or open it in your usual browser.',
+    { details: { problem: 'missing' } },
   );
 
 export async function resetPassword(services: Services, visitor: Visitor, request: ResetRequest): Promise<StepResult> {

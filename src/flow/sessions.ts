@@ -13,7 +13,8 @@ import type { LoginStep, StepResult } from './steps.js';
 export function forgetBrowser(services: Services, visitor: Visitor, id: string): Promise<void> {
   return withLogin(services, visitor, async (tx) => {
     const browser = (await knownBrowsers(tx)).find((known) => known.id === id);
-    if (!browser) throw new KeygaitError('not_found', 'This account knows no such browser.');
+    if (!browser)
+      throw new KeygaitError('not_found', 'This account knows no such browser.', { details: { problem: 'gone' } });
     if (!isTrustedSession(tx)) throw proofRequired();
     if (browser !== tx.browser) await deleteLoginsOfBrowser(tx.db, tx.account.id, id);
     await forgetBrowsers(tx, [browser]);

@@ -83,6 +83,7 @@ export async function finishSignUp(
     throw new KeygaitError(
       'invalid_credentials',
       'Give the password that you chose when you signed up, or sign up again.',
+      { details: { problem: 'sign_up' } },
     );
   }
   const account = await findEmailHolder(services.store.reader, signUp.email);

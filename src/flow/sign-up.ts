@@ -1,4 +1,3 @@
-import { browserIdFor } from '../accounts/browser-tokens.js';
 import { findLink, issueLink } from '../accounts/links.js';
 import { sendMailOrFail } from '../accounts/mail.js';
 import { requireStrongPassword } from '../accounts/password-strength.js';
@@ -16,6 +15,7 @@ import { type AcceptedSignUp, createAccount, nameTaken } from './create-account.
 import { mailConfirmation } from './email.js';
 import { mailSignUpLink } from './sign-up-link.js';
 import type { StepResult } from './steps.js';
+import { isOwnUnfinished } from './unfinished.js';
 
 /** How long a sign-up that was never finished keeps its name. */
 const NAME_HELD_MS = DAY_MS;
@@ -48,16 +48,11 @@ export async function checkInvitation(services: Services, value: string | undefi
   const { registration } = services.settings;
   if (registration === 'closed') throw new KeygaitError('registration_closed', 'This site takes no new accounts.');
   if (value) return findLink(services, ['invite'], value);
-  if (registration === 'invite') throw new KeygaitError('registration_closed', 'An account here needs an invitation.');
+  if (registration === 'invite')
+    throw new KeygaitError('registration_closed', 'An account here needs an invitation.', {
+      details: { problem: 'invite' },
+    });
   return undefined;
-}
-
-/** Whether this browser began the sign-up and has not finished it, as after a typo in the password. */
-export function isOwnUnfinished(account: Account, { browserToken }: Visitor): boolean {
-  const isUnfinished = account.unfinished === 1 && !account.disabled;
-  return (
-    isUnfinished && browserToken !== undefined && account.enrolmentBrowserId === browserIdFor(account.id, browserToken)
-  );
 }
 
 /** An account with roles was invited or chosen by an admin, and keeps its name. */
@@ -69,10 +64,10 @@ async function askApp({ settings }: Services, registration: Registration): Promi
   const refusal: unknown = await settings.beforeRegister?.(registration);
   // Even `false` refuses: a hook that means to say no must never let someone through.
   if (refusal === undefined || refusal === null || refusal === true) return;
-  throw new KeygaitError(
-    'registration_refused',
-    (typeof refusal === 'string' && refusal) || 'This account cannot be made.',
-  );
+  if (typeof refusal === 'string' && refusal) throw new KeygaitError('registration_refused', refusal);
+  throw new KeygaitError('registration_refused', 'This account cannot be made.', {
+    details: { problem: 'unexplained' },
+  });
 }
 
 /** Under `signInWith: 'email'`, `username` is the email. */

@@ -25,6 +25,8 @@ export interface EnrolStep extends Mailed, EnrolmentDetails {
   optional: boolean;
   /** Monitor mode: only consent is asked for, and it may be refused. */
   monitor: boolean;
+  /** The sign-up is unfinished, so `/register` takes this name again, with another password. */
+  canChooseAgain?: true;
   /** Opens the socket once. */
   ticket?: string;
 }
@@ -46,6 +48,10 @@ export interface VerifyStep extends Mailed {
   passwordChecked: boolean;
   /** Entries of this sign-in missed, and the template would learn them if the owner says that they typed them. */
   canLearnMisses: boolean;
+  /** The account's rhythm is known only on the other kind of device. */
+  newDevice?: true;
+  /** No code can be mailed until the account's email has been confirmed. */
+  emailUnconfirmed?: true;
 }
 
 /** What the owner is told at a sign-in. */
@@ -64,6 +70,8 @@ export interface DoneStep extends Mailed, Warnings {
   /** Factors that the account lacks on `device`, the most useful first. `/enrol/start` adds one with no further code. */
   offers?: SecondFactorName[];
   device?: Device;
+  /** The account's rhythm is not known on this kind of device, and the first offer would spare the next code here. */
+  newDevice?: true;
   /** Why the owner should choose a new password now. */
   changePassword?: 'reported' | 'weak';
   /** On the reply that stores a template: its best fitness in each generation. */

@@ -21,7 +21,12 @@ export interface ResolvedOptions extends Omit<StartSettings, 'wording' | 'linkTo
   passport?: PassportInstance | undefined;
   loadUser?: ((user: User, req: Request) => unknown) | undefined;
   isAdmin?: ((user: User, req: Request) => boolean | Promise<boolean>) | undefined;
-  secondFactor: { signInUrl?: string | undefined; onSignIn?: ((req: Request, user: User) => unknown) | undefined };
+  helpUrl?: string | undefined;
+  secondFactor: {
+    signInUrl?: string | undefined;
+    changePasswordUrl?: string | undefined;
+    onSignIn?: ((req: Request, user: User) => unknown) | undefined;
+  };
   pages: false | { directory?: string | undefined; stylesheet?: string | undefined };
   messages?: Messages | ((req: Request | undefined) => Messages | undefined) | undefined;
 }

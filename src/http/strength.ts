@@ -3,7 +3,7 @@ import * as z from 'zod';
 import type { Verdict } from '../meter/index.js';
 import type { HttpContext } from './context.js';
 import { translateReasons } from './pages/failures.js';
-import { messageOf } from './pages/render.js';
+import { messageOf } from './pages/messages.js';
 import { optional, password } from './routes/fields.js';
 
 /** The name and the address are still being typed, so any text will do. */

@@ -11,6 +11,7 @@ const mail = z
   .enum(['sent', 'failed'])
   .exactOptional()
   .describe('After `failed`, the rest of the request still went through');
+const newDevice = z.literal(true).exactOptional().describe('The rhythm is known only on the other kind of device');
 const reasons = z.array(z.object({ code: z.string(), message: z.string(), advice: z.string() }));
 const user = z.strictObject({
   id: z.string(),
@@ -73,6 +74,7 @@ const step = z.discriminatedUnion('next', [
     problem: z.literal('unsteady').exactOptional().describe('The entries were too unlike each other, and start again'),
     optional: z.boolean().describe('The visitor is signed in already, and /continue gives the enrolment up'),
     monitor: z.boolean().describe('Only consent is asked for, and it may be refused'),
+    canChooseAgain: z.literal(true).exactOptional().describe('/register takes this name again, with another password'),
     ticket: z.string().exactOptional().describe('Opens the socket once, within 2 minutes'),
     fitness,
     authenticator: z
@@ -99,6 +101,8 @@ const step = z.discriminatedUnion('next', [
     browser,
     passwordChecked: z.boolean(),
     canLearnMisses: z.boolean().describe('Offer `typedByMe` with the code'),
+    newDevice,
+    emailUnconfirmed: z.literal(true).exactOptional().describe('No code can be mailed until the email is confirmed'),
     mail,
   }),
   z.strictObject({
@@ -116,6 +120,7 @@ const step = z.discriminatedUnion('next', [
     failedTries: z.int().exactOptional().describe('The rhythm tries that failed in otherSignIns'),
     offers: z.array(factor).exactOptional().describe('What /enrol/start would add without another code'),
     device: device.exactOptional(),
+    newDevice,
     fitness,
     returnTo: z.string().exactOptional(),
     mail,
@@ -172,7 +177,13 @@ export const REPLIES: Record<string, z.ZodType> = {
   User: user,
   Overview: overview,
   SiteFacts: siteFacts,
-  ResetFacts: siteFacts.extend({ username: z.string(), needsCode: z.boolean(), codes, ownsPassword: z.boolean() }),
+  ResetFacts: siteFacts.extend({
+    username: z.string(),
+    email: z.string().nullable(),
+    needsCode: z.boolean(),
+    codes,
+    ownsPassword: z.boolean(),
+  }),
   ProofFacts: z.strictObject({ username: z.string(), fresh: z.boolean(), codes, canEnrol: z.boolean() }),
   ReportPreview: z.strictObject({ signIn, forgets: z.array(knownBrowser), changes, signsOut: z.boolean(), codes }),
   Strength: z.strictObject({
@@ -195,6 +206,8 @@ export const REPLIES: Record<string, z.ZodType> = {
     error: z.looseObject({
       code: z.enum(Object.keys(ERROR_STATUS) as ErrorCode[]),
       message: z.string(),
+      field: z.string().optional().describe('The field that could not be used'),
+      problem: z.string().optional().describe('Which case of the code it is'),
       reasons: reasons.optional(),
       retryAfter: z.int().optional().describe('Seconds'),
     }),

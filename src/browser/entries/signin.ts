@@ -16,7 +16,9 @@ function extraFields(form: HTMLFormElement): [name: string, value: string][] {
   if (!field) return [];
   const { sample, device } = recorderOf(field).read();
   if (field.dataset.keygaitRecord === 'device') return [['device', device]];
-  return Object.entries({ sample: sample ? JSON.stringify(sample) : '', device });
+  // The server sets this cookie for someone who has not agreed to be timed.
+  const mayBeTimed = !document.cookie.split('; ').includes('keygait.untimed=1');
+  return Object.entries({ sample: sample && mayBeTimed ? JSON.stringify(sample) : '', device });
 }
 
 function onFocus({ target }: Event): void {

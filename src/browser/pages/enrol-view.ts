@@ -1,12 +1,16 @@
 import type { Sample } from '../../rhythm/index.js';
-import { drawEvolution, drawRhythm } from './charts.js';
+import type { RequestError } from '../request.js';
+import { drawRhythm } from './charts.js';
 import { byId, fillText } from './dom.js';
 
-export function showProgress(done: number): void {
+export function showProgress(done: number, total: number): void {
   const progress = byId('progress');
+  progress.setAttribute('aria-valuemax', String(total));
   progress.setAttribute('aria-valuenow', String(done));
+  while (progress.children.length < total) progress.append(document.createElement('span'));
+  while (progress.children.length > total) progress.lastElementChild!.remove();
   for (const [i, segment] of [...progress.children].entries()) segment.classList.toggle('filled', i < done);
-  fillText(byId('count'), { done });
+  fillText(byId('count'), { done, total });
 }
 
 let frame = 0;
@@ -18,28 +22,17 @@ export function showRhythm(samples: (Sample | undefined)[], done: number): void 
 }
 
 /** Takes the server's message, or the name of one that the page carries. With nothing, clears the problem. */
-export function showProblem(problem?: { message: string } | 'untyped' | 'offline'): void {
+export function showProblem(problem?: RequestError | 'untyped' | 'offline' | 'more' | 'unsteady'): void {
   const box = byId('problem');
   const message = (typeof problem === 'string' ? box.dataset[problem] : problem?.message) ?? '';
   const text = byId('problem-text');
-  box.hidden = !problem;
+  box.hidden = !message;
   if (text.textContent !== message) text.textContent = message;
   document.getElementById('phrase-offer')?.toggleAttribute('hidden', problem !== 'untyped');
+  const isMistyped = typeof problem === 'object' && problem.code === 'wrong_text';
+  document.getElementById('password-offer')?.toggleAttribute('hidden', !isMistyped);
 }
 
 export function showUntimedDevice(untimed: boolean): void {
   byId('untimed').hidden = !untimed;
-}
-
-export function showEvolution(fitness: number[]): void {
-  drawEvolution(byId<SVGElement>('evolution-chart'), fitness);
-  // The first value is of the random start.
-  fillText(byId('evolution-text'), { generations: fitness.length - 1 });
-  byId('evolution').hidden = false;
-}
-
-export function showEnrolled(): void {
-  for (const element of document.querySelectorAll<HTMLElement>('[data-until-enrolled]')) element.hidden = true;
-  byId('enrolled').hidden = false;
-  byId('onward').focus();
 }

@@ -1,3 +1,6 @@
+import { RequestError, request } from '../request.js';
+import { byId } from './dom.js';
+
 /** The eye beside a password. The field keeps its focus, caret and timings. */
 export function enableReveal(button: HTMLElement): void {
   const field = document.getElementById(button.getAttribute('aria-controls') ?? '');
@@ -31,6 +34,35 @@ export function preventDoubleSubmit(): void {
     setTimeout(release, BUSY_MS);
     addEventListener('pageshow', release, { once: true });
   });
+}
+
+/** Sends a form without leaving its page, so that a wrong code does not empty the password. Then goes to `data-then`. */
+export function submitInPlace(form: HTMLFormElement): void {
+  const box = byId('form-error');
+  form.addEventListener('submit', async (event) => {
+    event.preventDefault();
+    if (form.hasAttribute('data-busy')) return;
+    form.setAttribute('data-busy', '');
+    try {
+      await request(form.action, Object.fromEntries(new FormData(form)));
+      location.replace(form.dataset.then!);
+    } catch (error) {
+      if (!(error instanceof RequestError)) throw error;
+      // Sent in the ordinary way, these get a page that lists the reasons, or offers a new link.
+      if (error.code === 'weak_password' || error.code === 'invalid_link') return form.submit();
+      form.removeAttribute('data-busy');
+      box.hidden = false;
+      box.querySelector('p')!.textContent = error.message;
+      form.querySelector<HTMLInputElement>('#code')?.select();
+    }
+  });
+}
+
+/** Warns before a form is filled in for nothing. `navigator.cookieEnabled` misses a block on one site. */
+export function warnOfBlockedCookies(warning: HTMLElement): void {
+  // biome-ignore lint/suspicious/noDocumentCookie: the Cookie Store API needs HTTPS, and not every browser has it.
+  document.cookie = 'keygait.test=1; max-age=5; samesite=lax';
+  warning.hidden = document.cookie !== '';
 }
 
 /** A live region that is there when the page loads is not read out, so the focus goes to what needs attention. */

@@ -72,6 +72,8 @@ export function rhythmEnrolment(text: Text): Enrolment<Draft> {
   return {
     isPossible: (tx, device, hasPassword) =>
       isTimed(tx.services.settings, device) && (hasPassword || text === 'phrase'),
+    // Someone who has had a second factor has already said whether they want to be timed.
+    suitsAsDefault: ({ account }) => !account.enrolled || account.consentedAt !== null,
     // Rhythm is not offered to someone who has not agreed to be timed.
     isLacking: (tx, device) => tx.account.consentedAt !== null && !readTemplate(tx, text, device),
     begin: (device) => ({ device, entries: [] }),

@@ -2,6 +2,7 @@ import type { Request, Response } from 'express';
 import { KeygaitError } from '../../errors.js';
 import type { Reason } from '../../meter/index.js';
 import type { HttpContext } from '../context.js';
+import { errorMessage } from './messages.js';
 import { type ErrorBody, sendPage, wantsPage } from './render.js';
 
 type Wording = Pick<HttpContext, 'wording'>;
@@ -28,8 +29,12 @@ export function translateReasons(http: Wording, req: Request, reasons: readonly 
   }));
 }
 
-export function errorBody(http: Wording, req: Request, { code, message, details }: KeygaitError): ErrorBody {
-  const body: ErrorBody = { code, message: http.wording(req, `error.${code}`) ?? message, ...details };
+export function errorBody(http: Wording, req: Request, failure: KeygaitError, shownOn?: 'page'): ErrorBody {
+  const body: ErrorBody = {
+    code: failure.code,
+    message: errorMessage(http, req, failure, shownOn),
+    ...failure.details,
+  };
   return body.reasons ? { ...body, reasons: translateReasons(http, req, body.reasons) } : body;
 }
 
@@ -45,8 +50,7 @@ export async function sendFailure(
   res: Response,
   failure: KeygaitError,
 ): Promise<void> {
-  const error = errorBody(http, req, failure);
   setErrorStatus(res, failure);
-  if (wantsPage(http, req)) await sendPage(http, req, res, 'error', { error });
-  else res.json({ error });
+  if (wantsPage(http, req)) await sendPage(http, req, res, 'error', { error: errorBody(http, req, failure, 'page') });
+  else res.json({ error: errorBody(http, req, failure) });
 }

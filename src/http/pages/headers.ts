@@ -12,7 +12,6 @@ export const assets: RequestHandler = express.static(packageFile('public'), { in
 export function createHeaders({
   trustedOrigins,
   pages,
-  secondFactor,
 }: ResolvedOptions): (req: Request, res: Response) => Promise<void> {
   const originOf = (url: string | undefined): string[] => (url && URL.canParse(url) ? [new URL(url).origin] : []);
   const look = ["'self'", ...originOf(pages ? pages.stylesheet : undefined)];
@@ -24,8 +23,7 @@ export function createHeaders({
         baseUri: ["'none'"],
         objectSrc: ["'none'"],
         frameAncestors: ["'none'"],
-        // Browsers apply this to the redirect after a form, too.
-        formAction: ["'self'", ...trustedOrigins, ...originOf(secondFactor.signInUrl)],
+        // There is no form-action. Browsers apply it to every redirect after a form, and the app's may lead anywhere.
         styleSrc: look,
         fontSrc: look,
         imgSrc: [...look, 'data:'],

@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { Eta } from 'eta';
 import type { Request, Response } from 'express';
@@ -7,7 +7,8 @@ import type { Reason } from '../../meter/index.js';
 import { packageFile } from '../../package-file.js';
 import type { HttpContext } from '../context.js';
 import { hasRole, identityOf } from '../session/identity.js';
-import { urlsOf, withReturn } from '../urls.js';
+import { safeReturn, urlsOf, withReturn } from '../urls.js';
+import { messageOf } from './messages.js';
 
 export interface ErrorBody {
   code: string;
@@ -23,22 +24,10 @@ export interface View {
   /** The page's path under `basePath`. */
   path?: string;
   data?: unknown;
+  /** What the page needs that is no part of the JSON reply. */
+  extra?: object | undefined;
   values?: Record<string, string>;
   error?: ErrorBody;
-}
-
-let standardMessages: Map<string, string> | undefined;
-
-function readMessages(): Map<string, string> {
-  const files = readdirSync(packageFile('config')).filter((name) => name.startsWith('messages'));
-  return new Map(
-    files.flatMap((name) => Object.entries<string>(JSON.parse(readFileSync(packageFile(`config/${name}`), 'utf8')))),
-  );
-}
-
-export function messageOf(http: Pick<HttpContext, 'wording'>, req: Request, key: string): string | undefined {
-  standardMessages ??= readMessages();
-  return http.wording(req, key) ?? standardMessages.get(key);
 }
 
 /** A client that would take anything, as `fetch` and curl do, gets JSON. */
@@ -76,6 +65,10 @@ export async function sendPage(
   const html = engineOf(http).render(`/${template}`, {
     ...urlsOf(options, req),
     ...view,
+    extra: view.extra ?? {},
+    returnUrl: safeReturn(options, values.returnTo),
+    helpUrl: options.helpUrl,
+    changePasswordUrl: options.secondFactor.changePasswordUrl,
     values,
     returnQuery: values.returnTo ? withReturn('', values.returnTo) : '',
     t: (key: string, given: Record<string, unknown> = {}): string =>

@@ -36,11 +36,13 @@ export async function readBody(req: Request, res: Response): Promise<unknown> {
   return req.body ?? {};
 }
 
-/** The message names the field, never its value. */
+/** The message is for programmers, and names the field, never its value. People are shown one chosen by `field`. */
 export function parseInput<T>(schema: z.ZodType<T>, input: unknown): T {
   const result = schema.safeParse(input);
   if (result.success) return result.data;
   const { path, message } = result.error.issues[0]!;
   const code = path[0] === 'sample' ? 'invalid_sample' : 'invalid_request';
-  throw new KeygaitError(code, `${path.join('.') || 'body'}: ${message}`);
+  throw new KeygaitError(code, `${path.join('.') || 'body'}: ${message}`, {
+    details: { field: String(path[0] ?? 'body') },
+  });
 }

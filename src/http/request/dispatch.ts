@@ -8,6 +8,7 @@ import { hasFreshSession, sendToProof, sendToSignIn } from '../guards.js';
 import { errorBody, sendFailure, setErrorStatus } from '../pages/failures.js';
 import { sendPage, wantsPage } from '../pages/render.js';
 import { saveVisitor } from '../routes/answers.js';
+import { back } from '../routes/fields.js';
 import { ROUTES } from '../routes/index.js';
 import type { Answer, Route } from '../routes/route.js';
 import { hasRole, identityOf } from '../session/identity.js';
@@ -49,9 +50,18 @@ async function run(
 }
 
 /** The page of the form that a request came from, with the choices that were made on it. */
+function formOf(route: Route, req: Request): { path: string; values: Record<string, string> } {
+  const values = valuesOf(req);
+  const named = back.safeParse(values.back).data;
+  if (!named) return { path: route.form ?? route.path, values };
+  const { pathname, searchParams } = new URL(named, 'http://form.invalid');
+  return { path: pathname, values: Object.fromEntries(searchParams) };
+}
+
 function formUrlOf({ options }: HttpContext, route: Route, req: Request): string {
-  const query = String(new URLSearchParams(valuesOf(req)));
-  return `${urlsOf(options, req).base}${route.form ?? route.path}${query && `?${query}`}`;
+  const { path, values } = formOf(route, req);
+  const query = String(new URLSearchParams(values));
+  return `${urlsOf(options, req).base}${path}${query && `?${query}`}`;
 }
 
 export function sendAnswer(
@@ -77,17 +87,18 @@ export function createDispatcher(http: HttpContext): Dispatcher {
 
   /** Shows a failed form again with its error and its fields. False if its page cannot be shown any more. */
   async function showAgain(route: Route, req: Request, res: Response, failure: KeygaitError): Promise<boolean> {
-    const page = routes.get(`GET ${route.form ?? route.path}`);
+    const { path, values } = formOf(route, req);
+    const page = routes.get(`GET ${path}`);
     if (route.method !== 'POST' || !page?.template || failure.code === 'cross_site_request') return false;
-    const values = valuesOf(req);
     const answer = await run(http, page, req, res, values).catch(() => undefined);
-    if (!answer || answer.redirect) return false;
+    if (!answer || answer.redirect || answer.template === 'start-again') return false;
     setErrorStatus(res, failure);
     await sendPage(http, req, res, page.template, {
       path: page.path,
       data: answer.body,
+      extra: answer.extra,
       values,
-      error: errorBody(http, req, failure),
+      error: errorBody(http, req, failure, 'page'),
     });
     return true;
   }
@@ -111,7 +122,8 @@ export function createDispatcher(http: HttpContext): Dispatcher {
       const asPage = route.template && http.options.pages !== false && req.accepts(['html', 'json']) === 'html';
       if (!asPage) return sendAnswer(http, req, res, answer, route.status);
       if (answer.redirect) return res.redirect(303, answer.redirect);
-      await sendPage(http, req, res, route.template!, { path: route.path, data: answer.body, values: valuesOf(req) });
+      const { template = route.template!, body: data, extra } = answer;
+      await sendPage(http, req, res, template, { path: route.path, data, extra, values: valuesOf(req) });
     },
 
     async fail(route, req, res, error) {

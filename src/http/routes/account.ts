@@ -1,12 +1,13 @@
 import * as z from 'zod';
-import { resendConfirmation } from '../../flow/email.js';
+import { dropWarningsOf } from '../../flow/current-step.js';
+import { cancelNewEmail, resendConfirmation } from '../../flow/email.js';
 import { exportAccount, readOverview } from '../../flow/overview.js';
 import { confirmSignIns, previewReport, reportSignIn } from '../../flow/report.js';
 import { forgetBrowser, signOutEverywhere } from '../../flow/sessions.js';
 import type { StepResult } from '../../flow/steps.js';
 import { keepReturnUrl } from '../session/return-url.js';
-import { acknowledge, pageUrl, saveAndAnswer } from './answers.js';
-import { flag, moment, optional, proofCode, token } from './fields.js';
+import { acknowledge, answerStep, pageUrl, saveAndAnswer } from './answers.js';
+import { back, flag, moment, optional, proofCode, token } from './fields.js';
 import { type Answer, type Call, type Route, route } from './route.js';
 import { siteFacts } from './sign-up.js';
 
@@ -61,13 +62,16 @@ export const accountRoutes: Route[] = [
     summary: "Say that sign-ins were one's own, which gives back their tries. With no `at`, all new browsers' tries",
     input: z.object({
       at: optional(z.union([moment.transform((at) => [at]), z.array(moment).max(50)])),
+      back,
       code: proofCode,
     }),
     reply: 'Ok',
     takesProof: true,
     async handle(call) {
       await confirmSignIns(call.services, call.visitor, call.input.at);
-      return acknowledge(call, '/account', 'confirmed');
+      if (call.input.back !== '/done') return acknowledge(call, '/account', 'confirmed');
+      const { step } = await dropWarningsOf(call.services, call.visitor, call.input.at ?? []);
+      return { ...(await answerStep(call, step, 'confirmed')), body: { ok: true } };
     },
   }),
   route({
@@ -98,6 +102,16 @@ export const accountRoutes: Route[] = [
     async handle(call) {
       await resendConfirmation(call.services, call.visitor);
       return acknowledge(call, '/account', 'email_sent');
+    },
+  }),
+  route({
+    ...ACTION,
+    path: '/account/email/cancel',
+    summary: 'Give up a new email that has not been confirmed',
+    reply: 'Ok',
+    async handle(call) {
+      await cancelNewEmail(call.services, call.visitor);
+      return acknowledge(call, '/account', 'email_cancelled');
     },
   }),
   route({

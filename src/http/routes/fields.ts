@@ -39,6 +39,8 @@ export const line = (max: number): z.ZodString =>
 /** An id of the app's own. */
 export const accountId = z.union([line(255), z.int(), z.bigint()]).transform(String);
 export const username = line(MAX_NAME_LENGTH);
+/** A name that a page is shown again with. One that cannot be used must not keep the page from showing. */
+export const typedName = optional(username).catch(undefined);
 /** Half of a surrogate pair would be hashed as U+FFFD, making different passwords the same. */
 export const password = z
   .string()
@@ -60,6 +62,9 @@ export const factor = z.enum(SECOND_FACTORS.map(({ name }) => name));
 export const proofName = z.enum(PROOF_FACTORS.map(({ name }) => name));
 /** One that cannot be used is ignored, never refused: the visitor must still be able to sign in. */
 export const returnTo = optional(z.string()).catch(undefined);
+
+/** The page that a form is on: a path under `basePath`, with its query. */
+export const back = optional(z.string().regex(/^(\/[a-z-]+)+(\?[!-~]*)?$/));
 
 /** A query or a form gives a number as text. Unlike coercion, this takes neither `true` nor a blank for one. */
 export const numeric = <T extends z.ZodType>(schema: T): z.ZodType<z.output<T>> =>

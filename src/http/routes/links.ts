@@ -3,6 +3,7 @@ import { findLink, inspectLink } from '../../accounts/links.js';
 import { confirmEmail } from '../../flow/email.js';
 import { describeReset, requestReset, resetPassword } from '../../flow/reset.js';
 import { describeSignUpLink, finishSignUp } from '../../flow/sign-up-link.js';
+import { identityOf } from '../session/identity.js';
 import { acknowledge, pageUrl, saveAndAnswer } from './answers.js';
 import { code, device, optional, password, token, username } from './fields.js';
 import { type Route, route } from './route.js';
@@ -85,7 +86,11 @@ export const linkRoutes: Route[] = [
       if (token.kind === 'signUp')
         return saveAndAnswer(call, await finishSignUp(services, visitor, token, input.password));
       await confirmEmail(services, token);
-      return acknowledge(call, call.visitor.loginId ? '/account' : '/login', 'email_confirmed');
+      const user = identityOf(call.req)?.user;
+      if (user)
+        return acknowledge(call, '/account', user.id === token.accountId ? 'email_confirmed' : 'other_email_confirmed');
+      // The link is often opened in the middle of a sign-up.
+      return acknowledge(call, call.visitor.pendingId ? '/enrol' : '/login', 'email_confirmed');
     },
   }),
   route({

@@ -1,9 +1,10 @@
 import * as z from 'zod';
 import { describeProof, proveFresh, requestChallenge } from '../../flow/fresh-proof.js';
+import { readOverview } from '../../flow/overview.js';
 import { keepReturnUrl } from '../session/return-url.js';
 import { safeReturn } from '../urls.js';
 import { acknowledge, answerStep, pageUrl, pathOf, saveVisitor } from './answers.js';
-import { code, optional, proofName, returnTo, token } from './fields.js';
+import { back, code, optional, proofName, returnTo, token } from './fields.js';
 import { type Call, type Route, route } from './route.js';
 
 const afterProof = (call: Call<{ returnTo?: string | undefined }>): string =>
@@ -20,7 +21,8 @@ export const proofRoutes: Route[] = [
     template: 'prove',
     async handle(call) {
       const body = await describeProof(call.services, call.visitor);
-      return { body, redirect: body.fresh ? afterProof(call) : undefined };
+      if (body.fresh) return { body, redirect: afterProof(call) };
+      return { body, extra: { account: await readOverview(call.services, call.visitor) } };
     },
   }),
   route({
@@ -52,7 +54,7 @@ export const proofRoutes: Route[] = [
     method: 'POST',
     path: '/code/mail',
     summary: 'Mail a code, during a sign-in or before a change. `back` is the page to show next',
-    input: z.object({ back: optional(z.string().regex(/^(\/[a-z-]+)+(\?[!-~]*)?$/)) }),
+    input: z.object({ back }),
     reply: 'Ok',
     form: '/verify',
     async handle(call) {

@@ -20,6 +20,10 @@ export interface Answer {
   body: unknown;
   /** Where a browser goes instead. */
   redirect?: string | undefined;
+  /** A page to show in place of the route's own. */
+  template?: string | undefined;
+  /** What the page needs that is no part of the JSON reply. */
+  extra?: object | undefined;
 }
 
 /** One route. The router, the checking of input and the OpenAPI file all read this. */
@@ -39,7 +43,7 @@ export interface Route<Input = unknown> {
   ownPassword?: true;
   /** GET: the template that shows the answer. */
   template?: string;
-  /** POST: the page that is shown again, with the error, when a form fails. By default the one at the same path. */
+  /** POST: the page that is shown again, with the error, when a form fails. A form may name it in `back`. By default it is the one at the same path. */
   form?: string;
   handle(call: Call<Input>): Promise<Answer | undefined>;
 }

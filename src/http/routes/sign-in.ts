@@ -1,47 +1,39 @@
 import * as z from 'zod';
 import { currentStep, moveOn, signOut } from '../../flow/current-step.js';
 import { signIn, verifyEntry, verifyProof } from '../../flow/sign-in.js';
+import { findOwnUnfinished } from '../../flow/unfinished.js';
+import { nameKey } from '../../store/name-key.js';
+import { wantsPage } from '../pages/render.js';
 import { identityOf } from '../session/identity.js';
-import { offerReturnUrl, takeReturnUrl } from '../session/return-url.js';
-import { urlsOf } from '../urls.js';
-import { answerStep, pageUrl, pathOf, saveAndAnswer } from './answers.js';
-import { code, device, flag, optional, password, returnTo, sample, sampleFits, username } from './fields.js';
-import { type Route, route } from './route.js';
+import { keepReturnUrl, offerReturnUrl, takeReturnUrl } from '../session/return-url.js';
+import { answerStep, saveAndAnswer } from './answers.js';
+import { code, device, flag, optional, password, returnTo, sample, sampleFits, typedName, username } from './fields.js';
+import { type Call, type Route, route } from './route.js';
 import { signInNameOf, siteFacts } from './sign-up.js';
+import { stepPages } from './step-pages.js';
 
-/** A step's page. A visitor who is at another step is sent there. */
-const stepPage = (template: string, summary: string): Route =>
-  route({
-    method: 'GET',
-    path: `/${template}`,
-    summary,
-    reply: 'Step',
-    template,
-    async handle(call) {
-      const step = await currentStep(call.services, call.visitor);
-      if (step.next === 'done' && call.req.query.changePassword === 'weak') step.changePassword ??= 'weak';
-      const { body, redirect } = await answerStep(call, step);
-      if (pathOf(step) === `/${template}`) return { body };
-      const leadsBackHere = redirect?.split('?')[0] === pageUrl(call, `/${template}`);
-      return { body, redirect: leadsBackHere ? urlsOf(call.http.options, call.req).home : redirect };
-    },
-  });
+/** Whether the form names the account that this browser is signed in to, with no link waiting for a new sign-in. */
+function isSignedInAs({ req, visitor }: Call, name: string): boolean {
+  const user = identityOf(req)?.user;
+  return !visitor.claimHash && [user?.username, user?.email].some((own) => own && nameKey(own) === nameKey(name));
+}
 
 export const signInRoutes: Route[] = [
-  stepPage('enrol', 'The enrolment page'),
-  stepPage('verify', 'The page that asks for a retype, the phrase or a strong proof'),
-  stepPage('done', 'The page of recovery codes, warnings and offers'),
+  ...stepPages,
   route({
     method: 'GET',
     path: '/login',
     summary: 'The sign-in page',
-    input: z.object({ returnTo }),
+    input: z.object({ username: typedName, email: typedName, returnTo }),
     reply: 'SiteFacts',
     template: 'login',
     ownPassword: true,
-    async handle({ http, services, req, res, input }) {
+    async handle({ http, services, req, res, visitor, input }) {
       offerReturnUrl(http.options, req, res, input.returnTo);
-      return { body: siteFacts(services) };
+      const template = identityOf(req) && !visitor.claimHash ? 'signed-in' : undefined;
+      const name = input[services.settings.signInWith];
+      const unfinished = name ? await findOwnUnfinished(services, visitor, name) : undefined;
+      return { body: siteFacts(services), template, extra: { unfinished } };
     },
   }),
   route({
@@ -54,7 +46,12 @@ export const signInRoutes: Route[] = [
     reply: 'Step',
     ownPassword: true,
     async handle(call) {
-      const result = await signIn(call.services, call.visitor, { ...call.input, username: signInNameOf(call) });
+      const username = signInNameOf(call);
+      // A form left open in another tab and then filled in must not end the session that has begun since.
+      const isStaleForm = wantsPage(call.http, call.req) && !call.input.sample && isSignedInAs(call, username);
+      const result = isStaleForm
+        ? { step: await currentStep(call.services, call.visitor), visitor: call.visitor }
+        : await signIn(call.services, call.visitor, { ...call.input, username });
       takeReturnUrl(call.http.options, call.req, call.res);
       return saveAndAnswer(call, result);
     },
@@ -81,9 +78,13 @@ export const signInRoutes: Route[] = [
     path: '/continue',
     summary:
       'Leave the warnings and offers behind and say that the recovery codes are saved, or give up an optional enrolment',
-    input: z.object({ saved: flag }),
+    input: z.object({ saved: flag, returnTo }),
     reply: 'Step',
-    handle: async (call) => saveAndAnswer(call, await moveOn(call.services, call.visitor, call.input.saved)),
+    async handle(call) {
+      const result = await moveOn(call.services, call.visitor, call.input.saved);
+      if (call.input.returnTo && call.visitor.loginId) keepReturnUrl(call.http.options, call.req, call.input.returnTo);
+      return saveAndAnswer(call, result);
+    },
   }),
   route({
     method: 'GET',

@@ -3,7 +3,10 @@ import { ratePassword } from '../../accounts/password-strength.js';
 import type { Services } from '../../accounts/services.js';
 import { chooseFactor, continueEnrolment } from '../../flow/enrolment.js';
 import { checkInvitation, signUp } from '../../flow/sign-up.js';
+import { findOwnUnfinished } from '../../flow/unfinished.js';
 import { parseInput } from '../request/body.js';
+import { identityOf } from '../session/identity.js';
+import { recordOf } from '../session/record.js';
 import { offerReturnUrl, takeReturnUrl } from '../session/return-url.js';
 import { describeVerdict, strengthInput } from '../strength.js';
 import { saveAndAnswer } from './answers.js';
@@ -20,6 +23,7 @@ import {
   sample,
   sampleFits,
   token,
+  typedName,
   username,
 } from './fields.js';
 import { type Call, type Route, route } from './route.js';
@@ -48,14 +52,22 @@ export const signUpRoutes: Route[] = [
     method: 'GET',
     path: '/register',
     summary: 'The sign-up page',
-    input: z.object({ invite: optional(token), returnTo }),
+    input: z.object({ invite: optional(token), username: typedName, returnTo }),
     reply: 'SiteFacts',
     template: 'register',
     ownPassword: true,
-    async handle(call) {
-      await checkInvitation(call.services, call.input.invite);
-      offerReturnUrl(call.http.options, call.req, call.res, call.input.returnTo);
-      return { body: siteFacts(call.services) };
+    async handle({ http, services, req, res, visitor, input }) {
+      const unfinished = await findOwnUnfinished(services, visitor, input.username);
+      // A sign-up that is made again has spent its invitation already.
+      if (!unfinished) await checkInvitation(services, input.invite);
+      offerReturnUrl(http.options, req, res, input.returnTo);
+      const template = identityOf(req) && !input.invite ? 'signed-in' : undefined;
+      const onlyMonitors = services.settings.rhythm.mode === 'monitor';
+      return {
+        body: siteFacts(services),
+        template,
+        extra: { unfinished, onlyMonitors, returnTo: recordOf(req).returnTo },
+      };
     },
   }),
   route({
@@ -111,9 +123,8 @@ export const signUpRoutes: Route[] = [
     input: strengthInput,
     reply: 'Strength',
     async handle({ http, services, req, input }) {
-      return {
-        body: describeVerdict(http, req, ratePassword(services, input.password, input)),
-      };
+      const user = input.username || input.email ? input : (identityOf(req)?.user ?? {});
+      return { body: describeVerdict(http, req, ratePassword(services, input.password, user)) };
     },
   }),
   route({

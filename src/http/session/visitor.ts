@@ -7,6 +7,11 @@ import type { Visitor } from '../../accounts/visitor.js';
 import { recordOf } from './record.js';
 
 const BROWSER_COOKIES = { browserToken: 'keygait.browser', seenToken: 'keygait.seen' } as const;
+/** Tells signin.js to send no timings, since a sign-in form cannot know whether its user has agreed to them. */
+const UNTIMED_COOKIE = 'keygait.untimed';
+
+/** Every sign-up and sign-in leaves this cookie, in a browser that takes cookies. */
+export const hasBrowserCookie = (req: Request): boolean => BROWSER_COOKIES.browserToken in cookiesOf(req);
 
 /** A home is given a whole IPv6 /56, so any address in it counts as the same client. */
 export function networkOf(req: Request): string {
@@ -66,5 +71,9 @@ export function updateBrowserCookies(req: Request, res: Response, before: Visito
     const value = after[field];
     if (!value || (value === before[field] && !after.renewCookies)) continue;
     res.cookie(BROWSER_COOKIES[field], value, { ...cookieScope(req), maxAge: KNOWN_MS });
+  }
+  if (after.mayBeTimed && cookiesOf(req)[UNTIMED_COOKIE]) res.clearCookie(UNTIMED_COOKIE, cookieScope(req));
+  if (after.mayBeTimed === false && after.loginId) {
+    res.cookie(UNTIMED_COOKIE, '1', { ...cookieScope(req), httpOnly: false, maxAge: KNOWN_MS });
   }
 }

@@ -66,7 +66,9 @@ export function serveSocket(http: HttpContext, socket: WebSocket, req: Request):
   socket.on('message', (data) => {
     if (socket.readyState !== socket.OPEN) return;
     if (++received > MAX_MESSAGES || ++waiting > MAX_WAITING) {
-      return report(new KeygaitError('too_many_requests', 'Too many messages on this socket.'));
+      return report(
+        new KeygaitError('too_many_requests', 'Too many messages on this socket.', { details: { retryAfter: 2 } }),
+      );
     }
     if (visitor) timer.refresh();
     turn = turn.then(() => answer(data)).catch(() => socket.terminate());
