@@ -6,8 +6,8 @@ import { DEFAULT_PARAMETERS } from '../src/meter/model/parameters.js';
 import { trainLayer } from '../src/meter/train/layer.js';
 import { collectPasswords, collectWords } from './meter/sources.js';
 
-/** Chosen so that the file stays within 12 MB. */
-const MIN_COUNT = 5;
+/** Chosen so that the file stays within 16 MB. */
+const MIN_COUNT = 4;
 
 const layer = trainLayer(collectPasswords(), {
   parameters: { ...DEFAULT_PARAMETERS, minCount: MIN_COUNT },

@@ -9,47 +9,57 @@ export interface Costs {
   readonly capitals: number;
 }
 
-/** Least-squares weights for the logarithm of a reference attack's guess count: see docs/research/meter-accuracy.md. */
-const WEIGHTS = { adaptive: 0.37, hierarchical: 0.12, split: 0.36, capitals: 1.25 };
+/** Weights for the logarithm of a reference attack's guess count: see docs/research/meter-accuracy.md. */
+const WEIGHTS = { adaptive: 0.52, hierarchical: 0.14, split: 0.14, capitals: 1.45 };
 /** The most that capitals add to a listed password, whose own may be on the list. */
 const MAX_LISTED_CAPITALS = 2.5;
 
 /**
- * How many times the split's cost a chain's may be. One word with trimmings falls to mangling rules, and a string of
- * words to a list of sentences, whatever the chains think.
+ * A ceiling on the estimate, from the split alone. Chains look back only a few characters, and know only the leaked
+ * lists, so they take a long sentence or a foreign word for a strong password.
  */
-const LEEWAY = { usual: 2, oneWord: 1.3, manyWords: 1 };
-/** Up to this cost the usual leeway holds: the chains' verdict is "weak" there anyway, and they grade it better. */
-const TRUSTED_COST = 11;
+const CEILING = { base: 1.9, split: 0.8, capitals: 0.5 };
+/** What the ceiling rises by for a password with no pattern in it. One word with an ending falls to mangling rules. */
+const HEADROOM = { usual: 4.3, oneWord: 1.1 };
 
-/**
- * The most that a chain's cost may be. Chains look back a few characters, so they take every long text for a strong
- * one: the more of a password is made in ways that they cannot see, the nearer they are held to the split's cost.
- */
-function findCeiling({ cost, coverage, length, words }: Split): number {
-  const patterned = coverage[KIND.repeat]! + coverage[KIND.sequence]! + coverage[KIND.walk]! + coverage[KIND.date]! / 2;
-  const known = coverage[KIND.phrase]! + coverage[KIND.password]! + coverage[KIND.personal]! + coverage[KIND.site]!;
-  const unseen = Math.min(1, (patterned + known + coverage[KIND.disguise]!) / Math.max(1, length));
+/** The kinds of piece that a guesser tries on purpose. Ordinary words and names turn up in any text. */
+const PATTERNS = [
+  KIND.repeat,
+  KIND.sequence,
+  KIND.walk,
+  KIND.phrase,
+  KIND.sentence,
+  KIND.password,
+  KIND.personal,
+  KIND.site,
+  KIND.disguise,
+];
+
+function findCeiling({ cost, coverage, length, words }: Split, capitals: number): number {
+  let patterned = coverage[KIND.date]! / 2;
+  for (const kind of PATTERNS) patterned += coverage[kind]!;
   // Scraps of two letters, which any text can be cut into, are not words.
-  const isWordy = words >= 3 && length >= 2.2 * words;
-  const leeway = words === 1 ? LEEWAY.oneWord : isWordy ? LEEWAY.manyWords : LEEWAY.usual;
-  return Math.max(cost * (leeway - (leeway - 1) * unseen), Math.min(TRUSTED_COST, cost * LEEWAY.usual));
+  const isWordList = words >= 3 && length >= 3 * words;
+  const unpatterned = isWordList ? 0 : Math.max(0, 1 - patterned / Math.max(1, length));
+  const headroom = unpatterned * (words === 1 ? HEADROOM.oneWord : HEADROOM.usual);
+  return CEILING.base + CEILING.split * cost + CEILING.capitals * capitals + headroom;
 }
 
-/** The logarithm of the number of guesses that a password outlasts. */
+/** The logarithm of the number of guesses that a password outlasts: the least of three estimates. */
 export function estimateGuesses(costs: Costs, split: Split): number {
-  const ceiling = findCeiling(split);
   const capitals = WEIGHTS.capitals * costs.capitals;
-  const modelled =
-    WEIGHTS.adaptive * Math.min(costs.adaptive, ceiling) +
-    WEIGHTS.hierarchical * Math.min(costs.hierarchical, ceiling) +
-    WEIGHTS.split * split.cost;
-  return Math.min(modelled + capitals, costs.rank + Math.min(capitals, MAX_LISTED_CAPITALS));
+  const weighted =
+    WEIGHTS.adaptive * costs.adaptive +
+    WEIGHTS.hierarchical * costs.hierarchical +
+    WEIGHTS.split * split.cost +
+    capitals;
+  const listed = costs.rank + Math.min(capitals, MAX_LISTED_CAPITALS);
+  return Math.min(weighted, findCeiling(split, costs.capitals), listed);
 }
 
 export type FusedModule = 'adaptive' | 'hierarchical' | 'rank' | 'split';
 
-/** The estimate as it would be without one module, whose nearest kin speaks for it. */
+/** The estimate as it would be without one module, with the most similar module in its place. */
 export function estimateWithout(module: FusedModule, costs: Costs, split: Split): number {
   if (module === 'split') return estimateGuesses(costs, { ...split, cost: costs.adaptive });
   const standIns = { adaptive: costs.hierarchical, hierarchical: costs.adaptive, rank: Infinity };

@@ -43,7 +43,7 @@ const isWordList = (value: unknown): boolean => Array.isArray(value) && [...valu
 const LENGTH = `a whole number from 1 to ${MAX_LENGTH}`;
 const WORDS = `a list of words such as ['acme'], none empty or longer than ${MAX_WORD_LENGTH} characters`;
 
-// Checked by hand: importing a schema library would take longer than loading the model.
+// Checked by hand, so that `keygait/meter` imports no other package.
 const RULES: Record<keyof MeterOptions, [holds: (value: unknown) => boolean, wanted: string]> = {
   preset: [(value) => PRESETS.includes(value as Preset), `one of ${PRESETS.map((name) => `'${name}'`).join(', ')}`],
   minLength: [isLength, LENGTH],

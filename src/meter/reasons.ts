@@ -44,7 +44,15 @@ export const REASONS = {
     message: 'Its words are too few or too common.',
     advice: 'Use four or more unrelated words, some of them unusual.',
   },
+  common_ending: {
+    message: 'It is a word or name with a common ending.',
+    advice: 'Guessers add 123, the year and a symbol to every word. Add unrelated words instead.',
+  },
   name: { message: 'It is built on a name.', advice: 'Names are guessed early. Use unrelated words instead.' },
+  email_or_url: {
+    message: 'It is an email or web address.',
+    advice: 'Addresses are public, and guessers have lists of them. Use unrelated words instead.',
+  },
   repeat: { message: 'It repeats itself.', advice: 'Replace the repeats with something new.' },
   sequence: { message: 'It follows a sequence.', advice: 'Avoid counting through letters, numbers, days or months.' },
   keyboard_walk: {
@@ -97,6 +105,7 @@ const CODES: readonly (readonly [Kind, ReasonCode])[] = [
   [KIND.password, 'common_parts'],
   [KIND.name, 'name'],
   [KIND.word, 'common_words'],
+  [KIND.sentence, 'common_words'],
   [KIND.date, 'date'],
 ];
 /** A kind of piece that covers less of a password than this is not worth the user's attention. */
@@ -105,9 +114,9 @@ const MIN_SHARE = 0.25;
 /** The reasons that a split shows, the most telling first. That a common password is made of words goes unsaid. */
 export function explainSplit({ coverage, length }: Split, isCommon: boolean): ReasonCode[] {
   const codes: ReasonCode[] = isCommon ? ['common_password'] : [];
-  for (const entry of CODES) {
-    const isImplied = isCommon && (entry[0] === KIND.password || entry[0] === KIND.word);
-    if (coverage[entry[0]]! >= MIN_SHARE * Math.max(length, 1) && !isImplied) codes.push(entry[1]);
+  for (const [kind, code] of CODES) {
+    const isImplied = isCommon && (code === 'common_parts' || code === 'common_words');
+    if (coverage[kind]! >= MIN_SHARE * Math.max(length, 1) && !isImplied && !codes.includes(code)) codes.push(code);
   }
   return codes;
 }

@@ -1,6 +1,6 @@
 // The modules read *folded* text: lower case, without accents or width variants, one UTF-16 unit a character.
 
-const UNSEEN = /\p{Default_Ignorable_Code_Point}|[\u0300-\u036f]/gu;
+const INVISIBLE = /\p{Default_Ignorable_Code_Point}|[\u0300-\u036f]/gu;
 /** Letters that Unicode does not decompose, and typographic punctuation. */
 const RESPELLED: Record<string, string> = {
   ß: 'ss',
@@ -28,12 +28,12 @@ const PRIVATE_USE = 0xe000;
 const PRIVATE_USE_SIZE = 0x1900;
 
 /** Whether text is all printable ASCII, which normalising leaves alone. */
-export function isPlain(text: string): boolean {
+export function isPrintableAscii(text: string): boolean {
   return !/[^ -~]/.test(text);
 }
 
-function simplifyCharacter(character: string): string {
-  const bare = character.normalize('NFKD').replace(UNSEEN, '').normalize('NFC');
+function foldCharacter(character: string): string {
+  const bare = character.normalize('NFKD').replace(INVISIBLE, '').normalize('NFC');
   // A few signs decompose into whole sentences, which would pass for length.
   const simple = RESPELLED[bare] ?? (bare.length > 3 ? character : bare);
   const code = simple.codePointAt(0) ?? 0x20;
@@ -42,23 +42,13 @@ function simplifyCharacter(character: string): string {
   return code > 0xffff ? String.fromCharCode(PRIVATE_USE + (code % PRIVATE_USE_SIZE)) : simple;
 }
 
-/** Normalising takes a microsecond a character, and a site sees few distinct ones. */
-const simplifications = new Map<string, string>();
-
-function recallSimplification(character: string): string {
-  if (simplifications.size > 10_000) simplifications.clear();
-  const simple = simplifications.get(character) ?? simplifyCharacter(character);
-  simplifications.set(character, simple);
-  return simple;
-}
-
 /** Folds everything but case. */
-export function simplify(text: string): string {
-  return isPlain(text) ? text : text.normalize('NFC').replace(/[^ -~]/gu, recallSimplification);
+export function foldExceptCase(text: string): string {
+  return isPrintableAscii(text) ? text : text.normalize('NFC').replace(/[^ -~]/gu, foldCharacter);
 }
 
 export function fold(text: string): string {
-  return simplify(text).toLowerCase();
+  return foldExceptCase(text).toLowerCase();
 }
 
 export const LETTER = 0;
@@ -77,6 +67,12 @@ export function classOf(code: number): number {
   return CLASSES[code]!;
 }
 
+export function countCodePoints(text: string): number {
+  let count = 0;
+  for (let i = 0; i < text.length; i += text.codePointAt(i)! > 0xffff ? 2 : 1) count++;
+  return count;
+}
+
 export function listCodes(text: string): number[] {
   const codes: number[] = [];
   for (let i = 0; i < text.length; i++) codes.push(text.charCodeAt(i));
@@ -92,7 +88,7 @@ export function findRunEnd(text: string, start: number): number {
 }
 
 /** Folded text without its specials: the form in which words and phrases are stored. */
-export function squash(folded: string): string {
+export function removeSpecials(folded: string): string {
   return folded.replace(/[^a-z0-9\u00c0-\u1fff\u3040-\udfff]+/g, '');
 }
 
@@ -122,8 +118,8 @@ function logChoices(n: number, k: number): number {
 }
 
 /** The cost of guessing which letters are capitals, once the folded text is known. */
-export function priceCapitals(simplified: string, folded: string): number {
-  if (simplified === folded) return 0;
+export function priceCapitals(withCase: string, folded: string): number {
+  if (withCase === folded) return 0;
   let letters = 0;
   let capitals = 0;
   let switches = 0;
@@ -132,7 +128,7 @@ export function priceCapitals(simplified: string, folded: string): number {
   let previous = false;
   for (let i = 0; i < folded.length; i++) {
     if (classOf(folded.charCodeAt(i)) !== LETTER) continue;
-    const capital = simplified.charCodeAt(i) !== folded.charCodeAt(i);
+    const capital = withCase.charCodeAt(i) !== folded.charCodeAt(i);
     if (letters === 0) startsCapital = capital;
     else if (capital !== previous) switches++;
     else if (capital) doubled++;

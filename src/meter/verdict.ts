@@ -59,7 +59,7 @@ export function addModules(paper: Modules, rank: number, { cost, coverage, lengt
     hierarchical: paper.hierarchical,
     rank: round(scoreGuesses(rank)),
     split: round(scoreGuesses(cost)),
-    words: leave(coverage[KIND.word]! + coverage[KIND.password]!),
+    words: leave(coverage[KIND.word]! + coverage[KIND.sentence]! + coverage[KIND.password]!),
     names: leave(coverage[KIND.name]!),
     phrases: leave(coverage[KIND.phrase]!),
     repeats: leave(coverage[KIND.repeat]!),

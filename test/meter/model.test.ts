@@ -1,4 +1,4 @@
-import { mkdtempSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { mkdtempSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { crc32 } from 'node:zlib';
@@ -8,11 +8,11 @@ import { loadMeter } from '../../src/meter/index.js';
 import { encodeModel, loadModel, SHIPPED_MODEL } from '../../src/meter/model/file.js';
 import { DEFAULT_PARAMETERS } from '../../src/meter/model/parameters.js';
 import { ABSENT, lookUpText } from '../../src/meter/model/table.js';
-import { BEGIN, END, priceByChain } from '../../src/meter/modules/chain.js';
+import { createBlocklist } from '../../src/meter/modules/blocklist.js';
 import { markWhole } from '../../src/meter/modules/chains.js';
-import { createBlocklist } from '../../src/meter/modules/trivial.js';
-import { Corpus, trainChain } from '../../src/meter/train/chain.js';
+import { BEGIN, END, priceByChain } from '../../src/meter/modules/markov.js';
 import { trainLayer } from '../../src/meter/train/layer.js';
+import { Corpus, trainChain } from '../../src/meter/train/markov.js';
 import { TableBuilder } from '../../src/meter/train/table.js';
 
 const folder = mkdtempSync(join(tmpdir(), 'keygait-model-'));
@@ -65,8 +65,8 @@ test('the blocklist holds whatever is one edit from an entry', () => {
   fc.assert(property, { seed: 2, numRuns: 1000 });
 });
 
-test('the shipped model is within 12 MB, and is loaded once', async () => {
-  expect(statSync(SHIPPED_MODEL).size).toBeLessThanOrEqual(12_000_000);
+test('the shipped model is within 16 MB, and is loaded once', async () => {
+  expect(statSync(SHIPPED_MODEL).size).toBeLessThanOrEqual(16_000_000);
   expect(await loadModel()).toBe(await loadModel(SHIPPED_MODEL));
 });
 
@@ -80,6 +80,19 @@ test('training twice gives the same bytes, and a replaced file is read again', a
   expect((await loadMeter({ model })).check('vqzkjxwpfh71').acceptable).toBe(true);
 });
 
+test('a model of format 1 opens, knows its passwords, and can be written again', async () => {
+  // Written by keygait 0.1.0, with `train --alone`.
+  const model = 'test/meter/fixtures/format-1.bin';
+  expect(readFileSync(model).readUInt32LE(8)).toBe(1);
+  const rewritten = join(folder, 'rewritten.bin');
+  writeFileSync(rewritten, encodeModel(await loadModel(model)));
+  for (const meter of [await loadMeter({ model }), await loadMeter({ model: rewritten })]) {
+    expect(meter.check('vqzkjxwpfh71')).toMatchObject({ guessesLog10: 0.5, reasons: [{ code: 'common_password' }] });
+    expect(meter.check('beaver1').guessesLog10).toBe(0.72);
+    expect(meter.check('x4Rt9pWq2LmZ').acceptable).toBe(true);
+  }
+});
+
 describe('a model is refused', () => {
   const layer = train('otter', 'beaver1');
   const sound = encodeModel([layer]);
@@ -91,7 +104,7 @@ describe('a model is refused', () => {
     ['cut short', sound.subarray(0, -4), /cut short/],
     ['altered in a table', flip(sound.length - 40), /altered/],
     ['altered in its header', flip(30), /altered/],
-    ['of another format', flip(8), /format 3/],
+    ['of another format', flip(8), /format 0/],
     ['without layers', encodeModel([]), /do not match/],
     ['with a bad share', encodeModel([{ ...layer, share: 0 }]), /malformed/],
   ])('when it is %s', async (name, bytes, message) => {

@@ -9,21 +9,66 @@ const runs = { seed: 20_17, numRuns: 300 };
 describe('a weak password is refused with the reason that fits', () => {
   const kinds = {
     common_password: ['password123', 'Iloveyou123', '1234567890'],
-    repeat: ['otter otter otter', 'Qp3$Qp3$Qp3$Qp3$', 'hhhjjjrrrwwwmmm', '😀'.repeat(12), 'vole'.repeat(60)],
+    repeat: [
+      'otter otter otter',
+      'Qp3$Qp3$Qp3$Qp3$',
+      'hhhjjjrrrwwwmmm',
+      '😀'.repeat(12),
+      'vole'.repeat(60),
+      'Lantern#LANTERN',
+    ],
     sequence: [
       'c d e f g h i j k',
       'z.y.x.w.v.u.t',
       'five six seven eight nine',
       'eins zwei drei vier',
       'g4h5i6j7k8l9',
+      'αβγδεζηθικλ77',
+      '1.7320508075688772935274',
     ],
-    keyboard_walk: ['4rfv%TGB6yhn&UJM', 'wertzuiopsdfghj', 'zertyuiopqsdfghj', 'цукенгшщзфывап', 'e r t y u i o p'],
+    keyboard_walk: [
+      '4rfv%TGB6yhn&UJM',
+      'wertzuiopsdfghj',
+      'zertyuiopqsdfghj',
+      'цукенгшщзфывап',
+      'e r t y u i o p',
+      'qwfpgjluy;12',
+      'ㅁㄴㅇㄹㅎㅗㅓㅏㅣ12',
+      'qetuoadgjl7',
+    ],
     common_parts: ['shadow football', 'dragon monkey shadow'],
-    stock_phrase: ['winter is coming!', 'One small step for man', 'live long & prosper', 'я тебя очень люблю'],
-    common_words: ['we went to the house', 'it is time to go'],
-    disguised_word: ['Adm1n1str@t0r77', 'ylfrettub482', 'strawbzrry482', 'ch0c0l@t3-482'],
-    date: ['Arsenal*1886', 'Jessica_12051988', 'Thomas.1975.08.23', 'January 1st 2027'],
-    name: ['Wojciechowski9'],
+    stock_phrase: [
+      'winter is coming!',
+      'One small step for man',
+      'live long & prosper',
+      'мороз и солнце',
+      'thewoodsarelovelyda',
+    ],
+    common_words: ['we went to the house', 'it is time to go', 'я тебя очень люблю', 'ichwillnachhausegehen'],
+    disguised_word: [
+      'Adm1n1str@t0r77',
+      'ylfrettub482',
+      'strawbzrry482',
+      'ch0c0l@t3-482',
+      'm1o2n3k4e5y6',
+      'd!r@a#g$o%n^',
+    ],
+    date: [
+      'Arsenal*1886',
+      'Jessica_12051988',
+      'Thomas.1975.08.23',
+      'January 1st 2027',
+      'Siemens#Herbst#26',
+      'IkeaQ3_2027!',
+    ],
+    name: ['Wojciechowski9', 'MyCatTibbles19'],
+    common_ending: ['Marmalade@2027!'],
+    email_or_url: [
+      'peter.novak84@outlook.com',
+      'info@spiegel.de',
+      'https://en.wikipedia.org/wiki',
+      'www.bbc.co.uk/news',
+    ],
   };
   for (const [code, passwords] of Object.entries(kinds)) {
     test.each(passwords)(`${code}: %s`, (password) => expect(codes(password)).toContain(code));
@@ -39,6 +84,31 @@ describe('a weak password is refused with the reason that fits', () => {
     'pаsswоrd1234',
     `monkey${'\u200b'.repeat(20)}`,
   ])('whatever its script: %s', (password) => expect(meter.check(password).acceptable).toBe(false));
+
+  test.each([
+    ['Russian', 'ghbdtnvbh2024'],
+    ['Korean', 'dnflrkwhr2024'],
+    ['Zhuyin', 'vu,4vu,4su3123'],
+    ['pinyin', 'laopowoaini520'],
+    ['romanised Russian', 'Pozhaluysta123!'],
+    ['Japanese', 'nekodaisuki1990'],
+    ['Hindi', 'pyarimaa@2024'],
+    ['Arabic', 'noorhayati123'],
+    ['Swahili', 'mungunimwema1'],
+  ])('when it is %s typed on a Latin keyboard: %s', (_, password) => {
+    expect(meter.check(password).acceptable).toBe(false);
+  });
+
+  test('when it is a leaked password with one more character', () => {
+    // Passwords that only a list could know.
+    for (const password of ['d2xyw89sxj', 'ka_djkhjsy6']) {
+      for (const changed of [`${password}x`, `7${password}`]) expect(codes(changed)).toContain('common_password');
+    }
+  });
+
+  test("when a recipe holds the user's details, with that reason first", () => {
+    expect(codes('Krellnerwerk_Winter_2026!', ['ada@krellnerwerk.example'])).toEqual(['personal_details', 'date']);
+  });
 
   test.each(['TobiasKrellner1984', 'krellner_tobias##', 'renllerksaibot42', 'T0b1@sKr3lln3r'])(
     "from the user's details: %s",
@@ -74,6 +144,12 @@ describe('a strong password is accepted', () => {
     'قمر طاولة برتقال مفتاح نهر',
     '604918273551093846275019384',
     'qwerty-7hGx2PzL9wKd4n',
+    'x8kq3vw7zp2rj9m@outlook.com',
+    'ada@vqzkjxwpfhtrmbd.org',
+    'Summer2026-7hGx2PzL9wKd',
+    'w4q9z2k7x5v1j8r3',
+    'ilove7hGx2PzL9wKd',
+    'yakor chernila vorobey lopata',
   ])('%s', (password) => expect(meter.check(password)).toMatchObject({ acceptable: true, reasons: [] }));
 
   test('when it is drawn at random', () => {
@@ -84,6 +160,14 @@ describe('a strong password is accepted', () => {
     });
     expect(drawn.filter((password) => !meter.check(password).acceptable)).toEqual([]);
   });
+});
+
+test('a long password gets a verdict, however it is built to make a pattern backtrack', async () => {
+  const lenient = await loadMeter({ maxLength: 4096 });
+  for (const unit of ['a.', 'a@', 'a1', 'www.', 'may20', '1.', 'the']) {
+    for (const length of [128, 4096])
+      expect(lenient.check(unit.repeat(length).slice(0, length)).acceptable).toBe(false);
+  }
 });
 
 test('a long password tops the scale, unless it is known or all padding', () => {

@@ -1,5 +1,5 @@
 import type { Parameters } from '../../meter/model/model.js';
-import { fallsToBruteForce } from '../../meter/modules/trivial.js';
+import { fallsToBruteForce } from '../../meter/modules/brute-force.js';
 import { listReadings } from '../../meter/patterns/disguises.js';
 import { fold } from '../../meter/text.js';
 
@@ -33,7 +33,7 @@ function listStems(folded: string): string[] {
  * They are any capitals, then an affix, then one of look-alikes, reversal and doubling.
  */
 export function findGroup(password: string, isListed: (folded: string) => boolean, parameters: Parameters): Group {
-  if (fallsToBruteForce(password, [...password].length, parameters)) return 'bruteForce';
+  if (fallsToBruteForce(password, parameters)) return 'bruteForce';
   const folded = fold(password);
   if (password === password.toLowerCase() && isListed(folded)) return 'wordList';
   const isMangled = listStems(folded).some((stem) => {

@@ -82,6 +82,7 @@ const PATTERNS: Record<string, Kind[]> = {
   words: [KIND.word, KIND.password],
   names: [KIND.name],
   phrases: [KIND.phrase],
+  sentences: [KIND.sentence],
   repeats: [KIND.repeat],
   sequences: [KIND.sequence],
   walks: [KIND.walk],
@@ -91,7 +92,7 @@ const PATTERNS: Record<string, Kind[]> = {
 
 /** The default meter with one module left out at a time. */
 export function listAblations(model: Model): Estimator[] {
-  const wholes = (['adaptive', 'hierarchical', 'rank', 'split'] as const).map((module) =>
+  const wholes = (['adaptive', 'hierarchical', 'rank', 'split', 'recipes'] as const).map((module) =>
     wrapMeter(`without ${module}`, createMeter(model, {}, { module })),
   );
   const patterns = Object.entries(PATTERNS).map(([name, kinds]) =>

@@ -5,12 +5,14 @@ import { KeygaitError } from '../../errors.js';
 import { packageFile } from '../../package-file.js';
 import { type Layer, type Model, TABLE_NAMES, TABLES } from './model.js';
 import { findParameterFault } from './parameters.js';
-import { countWords, type Table } from './table.js';
+import { countWords, makeEmptyTable, type Table } from './table.js';
 
 export const SHIPPED_MODEL: string = packageFile('models/meter.bin');
 
 const MAGIC = 'KGMETER\n';
-const VERSION = 1;
+const VERSION = 2;
+/** Format 1 is the same, less the `vocabulary` table. */
+const OLDEST_VERSION = 1;
 // Offsets in bytes. The checksum covers everything after itself.
 const VERSION_AT = 8;
 const CHECKSUM_AT = 12;
@@ -36,7 +38,7 @@ export function encodeModel(model: Model): Buffer {
   return bytes;
 }
 
-function demand(holds: boolean, fault: string): void {
+function ensure(holds: boolean, fault: string): void {
   if (!holds) throw new Error(fault);
 }
 
@@ -52,26 +54,28 @@ function checkLayer({ parameters, share, blocklist, scales, tables }: Layer): vo
     blocklist.every((entry) => typeof entry === 'string') &&
     [scales.adaptive, scales.hierarchical].every(({ centre, spread }) => Number.isFinite(centre) && spread > 0) &&
     TABLE_NAMES.every((name) => isShaped(tables[name], TABLES[name]));
-  demand(sound, 'its header is malformed');
+  ensure(sound, 'its header is malformed');
 }
 
 function decodeModel(bytes: Buffer): Model {
-  demand(bytes.length > HEADER_AT && bytes.toString('latin1', 0, MAGIC.length) === MAGIC, 'it is not a meter model');
+  ensure(bytes.length > HEADER_AT && bytes.toString('latin1', 0, MAGIC.length) === MAGIC, 'it is not a meter model');
   const version = bytes.readUInt32LE(VERSION_AT);
-  demand(version === VERSION, `it has format ${version}, and this keygait reads format ${VERSION}`);
-  demand(crc32(bytes.subarray(HEADER_LENGTH_AT)) === bytes.readUInt32LE(CHECKSUM_AT), 'it is cut short or altered');
+  const isReadable = version >= OLDEST_VERSION && version <= VERSION;
+  ensure(isReadable, `it has format ${version}, and this keygait reads formats ${OLDEST_VERSION} to ${VERSION}`);
+  ensure(crc32(bytes.subarray(HEADER_LENGTH_AT)) === bytes.readUInt32LE(CHECKSUM_AT), 'it is cut short or altered');
 
   let offset = HEADER_AT + bytes.readUInt32LE(HEADER_LENGTH_AT);
   const model: Model = JSON.parse(bytes.toString('utf8', HEADER_AT, offset));
   for (const layer of model) {
+    if (version === 1) Object.assign(layer.tables, { vocabulary: makeEmptyTable(TABLES.vocabulary) });
     checkLayer(layer);
-    for (const name of TABLE_NAMES) {
+    for (const name of TABLE_NAMES.filter((each) => version > 1 || each !== 'vocabulary')) {
       const words = new Int32Array(bytes.buffer, bytes.byteOffset + offset, countWords(layer.tables[name]));
       Object.assign(layer.tables[name], { words });
       offset += words.byteLength;
     }
   }
-  demand(model.length > 0 && offset === bytes.length, 'its tables do not match its header');
+  ensure(model.length > 0 && offset === bytes.length, 'its tables do not match its header');
   return model;
 }
 
@@ -89,7 +93,7 @@ export async function loadModel(file: string = SHIPPED_MODEL): Promise<Model> {
   const path = resolve(file);
   try {
     const stats = await stat(path);
-    demand(stats.isFile(), 'it is not a file');
+    ensure(stats.isFile(), 'it is not a file');
     const stamp = `${stats.ino}/${stats.size}/${stats.ctimeMs}`;
     if (loaded.get(path)?.stamp !== stamp) loaded.set(path, { stamp, model: readFile(path).then(decodeModel) });
     return await loaded.get(path)!.model;

@@ -44,12 +44,14 @@ export const TABLES = {
   /** The hierarchical chain's upper level, over run types, and its lower level, inside runs. */
   runTypes: { bits: 28, levels: 256, step: 0.04 },
   runs: { bits: 24, levels: 128, step: 0.05 },
+  /** The common words of each language, to the language's number and the word's cost within it. */
+  vocabulary: { bits: 28, levels: 64 * 16, step: 0.3 },
 } as const;
 
 export type TableName = keyof typeof TABLES;
 export const TABLE_NAMES = Object.keys(TABLES) as TableName[];
 
-/** The kinds of piece that a password is split into. The first five are also kinds of entry in `words`. */
+/** The kinds of piece that a password is split into. The first eight can also be kinds of entry in `words`. */
 export const KIND = {
   word: 0,
   name: 1,
@@ -63,12 +65,16 @@ export const KIND = {
   site: 9,
   /** No piece's own kind: a disguised piece counts as this too. */
   disguise: 10,
+  /** Several words of one language in a row. */
+  sentence: 11,
 } as const;
 export type Kind = (typeof KIND)[keyof typeof KIND];
-export type WordKind = 'word' | 'name' | 'password' | 'phrase' | 'sequence';
+export type WordKind = 'word' | 'name' | 'password' | 'phrase' | 'sequence' | 'walk' | 'date';
 
 /** A value in `words` is its cost in steps, shifted left by this, plus its kind. */
 export const KIND_BITS = 3;
+/** A value in `vocabulary` is its language's number, shifted left by this, plus its cost in steps. */
+export const VOCABULARY_COST_BITS = 4;
 export const MAX_WORD_LENGTH = 64;
 
 /** Whether `stems` holds the beginnings of this length. */

@@ -61,6 +61,11 @@ export function countWords({ buckets, bits, slots }: TableShape): number {
   return Math.ceil(locateSlot(buckets, bits, slots) / 32) + 1;
 }
 
+export function makeEmptyTable({ bits, levels }: Pick<TableShape, 'bits' | 'levels'>): Table {
+  const shape = { bits, levels, buckets: 1, slots: 1 };
+  return { ...shape, words: new Int32Array(countWords(shape)) };
+}
+
 /** The 32 bits that begin at `bit` of a word and run into the next. Shifts count modulo 32, hence the two steps. */
 export function joinWords(low: number, high: number, bit: number): number {
   return (low >>> bit) | ((high << 1) << ~bit);

@@ -1,6 +1,6 @@
 import { type Layer, type Parameters, TABLES } from '../model/model.js';
 import { classOf, findRunEnd } from '../text.js';
-import { BEGIN, END, priceByChain } from './chain.js';
+import { BEGIN, END, priceByChain } from './markov.js';
 
 type Chains = Pick<Layer, 'parameters'> & { tables: Pick<Layer['tables'], 'adaptive' | 'runTypes' | 'runs'> };
 

@@ -1,10 +1,11 @@
 import { KIND, type Layer, type Model } from '../model/model.js';
 import { findDates, findOrdinals } from '../patterns/dates.js';
 import { listReadings, type Reading, readAsTyped, readBackwards, readLookAlikes } from '../patterns/disguises.js';
+import { findKnownWords, type KnownWords } from '../patterns/known-words.js';
 import type { Lattice } from '../patterns/lattice.js';
-import { findOwnWords, type OwnWords } from '../patterns/own-words.js';
-import { type Stripped, stripSeparators, stripStutter } from '../patterns/padding.js';
+import { type Stripped, stripRepeatedKeys, stripSeparators } from '../patterns/padding.js';
 import { findRepeats } from '../patterns/repeats.js';
+import { findSentences } from '../patterns/sentences.js';
 import { findSequences } from '../patterns/sequences.js';
 import { findWalks } from '../patterns/walks.js';
 import { findListedStem, findNearWords, findWords, RANK_TO_COST } from '../patterns/words.js';
@@ -22,10 +23,12 @@ export interface Split {
 
 export interface Splitter {
   readonly model: Model;
-  readonly ownWords: readonly OwnWords[];
+  readonly knownWords: readonly KnownWords[];
   readonly lattice: Lattice;
   /** The logarithm of the password's rank, or Infinity if it is not listed. */
   readonly rank: number;
+  /** Whether to seek sentences, typos and words written backwards. */
+  readonly isThorough: boolean;
 }
 
 /** A higher cost by rank comes from separators, and the words between them may be much cheaper. */
@@ -34,25 +37,27 @@ const MAX_LISTED_COST = 7;
 /** As in "1stmay1990". */
 const MIN_SPELT_DATE = 10;
 
-function findAllWords(lattice: Lattice, layer: Layer, text: string, typed: Reading): void {
-  const isPuzzling = findWords(lattice, layer, typed);
+/** A sentence takes several runs of letters, another script, or one long run that is no common word. */
+const SEVERAL_RUNS = /[a-z][^a-z]+[a-z]|[^ -~]/;
+const LONG_RUN = /[a-z]{7}/;
+
+function findAllWords({ lattice, isThorough }: Splitter, layer: Layer, text: string, typed: Reading): void {
+  const hasUnknownRun = findWords(lattice, layer, typed);
   for (const reading of readLookAlikes(text, typed)) findWords(lattice, layer, reading);
   findListedStem(lattice, layer, text);
-  if (!isPuzzling) return;
+  if (!isThorough) return;
+  if (SEVERAL_RUNS.test(text) || (hasUnknownRun && LONG_RUN.test(text))) findSentences(lattice, layer, typed.codes);
+  if (!hasUnknownRun) return;
   findWords(lattice, layer, readBackwards(typed));
   findNearWords(lattice, layer, text, typed.codes);
 }
 
-function splitText(
-  { model, ownWords, lattice, rank }: Splitter,
-  text: string,
-  padding: number,
-  repeated: boolean,
-): Split {
+function splitText(splitter: Splitter, text: string, padding: number, repeated: boolean): Split {
+  const { model, knownWords, lattice, rank } = splitter;
   const typed = readAsTyped(text);
   const { codes } = typed;
   lattice.clear(text.length);
-  for (const words of ownWords) for (const reading of listReadings(text)) findOwnWords(lattice, words, reading);
+  for (const words of knownWords) for (const reading of listReadings(text)) findKnownWords(lattice, words, reading);
   findDates(lattice, codes);
   if (text.length >= MIN_SPELT_DATE) findOrdinals(lattice, text);
   findSequences(lattice, codes);
@@ -60,7 +65,7 @@ function splitText(
   findRepeats(lattice, text, codes);
   // A listed password is a known piece itself, and the words inside it would tell nothing more.
   if (rank <= MAX_LISTED_COST) lattice.offer(KIND.password, 0, text.length, rank + RANK_TO_COST);
-  else for (const layer of model) findAllWords(lattice, layer, text, typed);
+  else for (const layer of model) findAllWords(splitter, layer, text, typed);
   const cost = lattice.solve(codes) + padding;
   const coverage = lattice.measureCoverage(text.length);
   if (repeated) coverage[KIND.repeat] = text.length;
@@ -86,14 +91,14 @@ function pickCheaper(a: Split, b: Split): Split {
   return b.cost < a.cost ? b : a;
 }
 
-/** Splits a folded password as it is, without its separators and without its stutter, and keeps the cheapest. */
+/** Splits a folded password as it is, without its separators and without its repeated keys, and keeps the cheapest. */
 export function splitPassword({ text, cost }: Stripped, splitter: Splitter): Split {
   const repeated = cost > 0;
   let best = splitText(splitter, text, cost, repeated);
   const joined = stripSeparators(text);
   const padding = cost + (joined?.cost ?? 0);
   if (joined) best = pickCheaper(best, readAsSentence(splitText(splitter, joined.text, padding, repeated), text));
-  const steady = stripStutter(joined?.text ?? text);
-  if (steady) best = pickCheaper(best, splitText(splitter, steady.text, padding + steady.cost, true));
+  const singleKeys = stripRepeatedKeys(joined?.text ?? text);
+  if (singleKeys) best = pickCheaper(best, splitText(splitter, singleKeys.text, padding + singleKeys.cost, true));
   return best;
 }

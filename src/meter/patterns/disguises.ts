@@ -19,10 +19,10 @@ function pairUp(...pairs: (readonly [signs: string, letters: string])[]): Uint16
 
 const LEET = ['4@83€69#!10$5§7+2(<|¡£', 'aabeegghiiosssttzcclil'] as const;
 /** Cyrillic and Greek letters that pass for Latin ones. */
-const TWINS = ['авекмнорстухіјѕαβεικνορτυχ', 'abekmhopctyxijsabeikvoptux'] as const;
-const LOOK_ALIKES = pairUp(LEET, TWINS);
+const HOMOGLYPHS = ['авекмнорстухіјѕαβεικνορτυχ', 'abekmhopctyxijsabeikvoptux'] as const;
+const LOOK_ALIKES = pairUp(LEET, HOMOGLYPHS);
 /** The same, with the signs that stand for two letters read the other way. */
-const OTHER_LOOK_ALIKES = pairUp(LEET, TWINS, ['1!|6', 'llib']);
+const OTHER_LOOK_ALIKES = pairUp(LEET, HOMOGLYPHS, ['1!|6', 'llib']);
 /** What the keys of a Russian keyboard give on an English one. */
 const OTHER_LAYOUT = pairUp(['цукенгшщзфывапролдячсмить', 'wertyuiopasdfghjklzxcvbnm']);
 

@@ -6,6 +6,7 @@ const JOIN_COST = 0.5;
 /** What a stretch of random characters costs beyond its characters. */
 export const RANDOM_COST = 0.4;
 const NONE = -1;
+const NO_COVERAGE = Object.keys(KIND).map(() => 0);
 const NOT_WORDS = (1 << KIND.repeat) | (1 << KIND.date);
 
 // The fields of an edge. Costs are kept in hundredths, so that all are integers.
@@ -129,7 +130,7 @@ export class Lattice {
 
   /** How many characters each kind covers, on the path that `solve` found. */
   measureCoverage(length: number): number[] {
-    const coverage = [0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0];
+    const coverage = NO_COVERAGE.slice();
     for (let end = length; end > 0; end = this.lastStarts[end]!) {
       for (let kind = 0, kinds = this.lastKinds[end]!; kinds !== 0; kind++, kinds >>= 1) {
         coverage[kind]! += (kinds & 1) * (end - this.lastStarts[end]!);

@@ -38,8 +38,8 @@ export function stripSeparators(folded: string): Stripped | undefined {
   return kept ? { text: text + folded.slice(kept), cost } : undefined;
 }
 
-/** Takes out the stutter of `ppaassss` or `heeelllooo`. Each change in how often keys are struck has a cost. */
-export function stripStutter(folded: string): Stripped | undefined {
+/** Takes out the repeated keys of `ppaassss` or `heeelllooo`. Each change in how often keys are struck has a cost. */
+export function stripRepeatedKeys(folded: string): Stripped | undefined {
   let doubles = 0;
   for (let i = 1; i < folded.length; i++) if (folded.charCodeAt(i) === folded.charCodeAt(i - 1)) doubles++;
   if (doubles < 3) return undefined;

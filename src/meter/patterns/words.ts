@@ -48,13 +48,13 @@ const LENGTH_BITS = 7;
 
 function offerBatch(lattice: Lattice, { tables: { words }, share }: Layer, reading: Reading): void {
   const values = batch.lookUp(words);
-  const toll = priceShare(share);
+  const shareCost = priceShare(share);
   for (let i = 0; i < batch.size; i++) {
     const value = values[i]!;
     if (value >= words.levels) continue;
     const start = batch.tags[i]! >> LENGTH_BITS;
     const end = start + (batch.tags[i]! & ((1 << LENGTH_BITS) - 1));
-    offerWord(lattice, reading, (value & ((1 << KIND_BITS) - 1)) as Kind, start, end, priceWord(value) + toll);
+    offerWord(lattice, reading, (value & ((1 << KIND_BITS) - 1)) as Kind, start, end, priceWord(value) + shareCost);
   }
   batch.size = 0;
 }
@@ -98,13 +98,13 @@ function addStretches(
 export function findWords(lattice: Lattice, layer: Layer, reading: Reading): boolean {
   const { codes, changes, reversed } = reading;
   batch.size = 0;
-  let isPuzzling = false;
+  let hasUnknownRun = false;
   for (let run = 0, runEnd = 0; run < codes.length; run = runEnd) {
     const kind = classOf(codes[run]!);
     while (runEnd < codes.length && classOf(codes[runEnd]!) === kind) runEnd++;
     const least = Math.max(findLeastLength(reading), kind === LETTER && codes[run]! < 0x80 ? 2 : 1);
     const isWhole = !reversed && !changes && runEnd - run > 2 && isCommonWord(layer, codes, run, runEnd);
-    isPuzzling ||= !isWhole && kind === LETTER && runEnd - run > 3;
+    hasUnknownRun ||= !isWhole && kind === LETTER && runEnd - run > 3;
     for (let start = run; start < (isWhole ? run + 1 : runEnd); start++) {
       // Pieces that mix classes, such as abc123, are sought only from the start of a run, and only forwards.
       const last = start === run && !reversed ? codes.length : runEnd;
@@ -115,7 +115,7 @@ export function findWords(lattice: Lattice, layer: Layer, reading: Reading): boo
     }
   }
   offerBatch(lattice, layer, reading);
-  return isPuzzling;
+  return hasUnknownRun;
 }
 
 /** The cost of the cheapest common word that is one slip from a stretch of text. */

@@ -8,9 +8,10 @@ import {
   RUN_TYPE_MEMORY,
 } from '../modules/chains.js';
 import { classOf, findRunEnd, LETTER } from '../text.js';
-import { Corpus, trainChain } from './chain.js';
 import { Lexicon } from './lexicon.js';
+import { Corpus, trainChain } from './markov.js';
 import { TableBuilder } from './table.js';
+import { buildVocabulary, type Vocabulary } from './vocabulary.js';
 
 /** A distinct folded password, with the number of accounts that use it. */
 export type Entry = readonly [password: string, count: number];
@@ -21,6 +22,8 @@ export interface Training {
   readonly lexicon?: Lexicon;
   /** Folded words that the chains learn beside the passwords. */
   readonly spellings?: readonly string[];
+  /** The common words of each language, for finding sentences. */
+  readonly vocabularies?: readonly Vocabulary[];
   /** Called after each of the `TRAINING_STEPS` steps. */
   readonly onStep?: () => void;
 }
@@ -28,7 +31,7 @@ export interface Training {
 export const TRAINING_STEPS = 6;
 /** Past this many characters the chains learn from a sample, which bounds memory. */
 const MAX_CORPUS = 15_000_000;
-const MAX_WORDS = 900_000;
+const MAX_WORDS = 1_400_000;
 /** So many of the most common passwords count as pieces of longer ones. */
 const COMMON_PASSWORDS = 30_000;
 const FAMOUS_PASSWORDS = 1000;
@@ -58,6 +61,7 @@ function buildRanks(entries: readonly Entry[]): Layer['tables']['ranks'] {
 function addPieces(lexicon: Lexicon, entries: readonly Entry[], sample: readonly Entry[]): void {
   const accounts = entries.reduce((sum, [, count]) => sum + count, MIN_ACCOUNTS);
   entries.slice(0, COMMON_PASSWORDS).forEach(([password, count], rank) => {
+    lexicon.allowTypos(password);
     const isFamous = rank < FAMOUS_PASSWORDS && password.length > 4;
     lexicon.add(password, (0.3 * count) / accounts, isFamous ? 'password' : undefined);
   });
@@ -77,7 +81,9 @@ function addPieces(lexicon: Lexicon, entries: readonly Entry[], sample: readonly
   }
   for (const [run, weight] of runs) {
     const kind = classOf(run.charCodeAt(0));
-    if (weight > RUN_DISCOUNT) lexicon.add(run, (RUN_SHARES[kind]! * (weight - RUN_DISCOUNT)) / totals[kind]!);
+    if (weight <= RUN_DISCOUNT) continue;
+    lexicon.allowTypos(run);
+    lexicon.add(run, (RUN_SHARES[kind]! * (weight - RUN_DISCOUNT)) / totals[kind]!);
   }
 }
 
@@ -89,19 +95,19 @@ function findScale(costs: number[]): Scale {
   return { centre: Number(centre.toFixed(3)), spread: Number(spread.toFixed(3)) };
 }
 
-function thin<T>(items: readonly T[], stride: number): readonly T[] {
+function takeSample<T>(items: readonly T[], stride: number): readonly T[] {
   return stride <= 1 ? items : items.filter((_, i) => i < COMMON_PASSWORDS / 100 || i % Math.ceil(stride) === 0);
 }
 
 /** Learns one layer from a list of passwords, most common first. */
 export function trainLayer(entries: readonly Entry[], training: Training): Layer {
-  const { parameters, lexicon = new Lexicon(), spellings = [], onStep } = training;
+  const { parameters, lexicon = new Lexicon(), spellings = [], vocabularies = [], onStep } = training;
   const { memory, minCount } = parameters;
   const step = <T>(result: T): T => {
     onStep?.();
     return result;
   };
-  const sample = thin(entries, entries.reduce((sum, [password]) => sum + password.length + 2, 0) / MAX_CORPUS);
+  const sample = takeSample(entries, entries.reduce((sum, [password]) => sum + password.length + 2, 0) / MAX_CORPUS);
   const collect = (mark: (folded: string) => number[] | undefined, words: readonly string[]): Corpus => {
     const corpus = new Corpus();
     for (const [password, count] of sample) corpus.add(mark(password) ?? [], weigh(count));
@@ -120,9 +126,10 @@ export function trainLayer(entries: readonly Entry[], training: Training): Layer
     trainChain(collect(markRuns, spellings), { format: TABLES.runs, memory: RUN_MEMORY, minCount: 4 * minCount }),
   );
   step(addPieces(lexicon, entries, sample));
-  const tables = { ranks, ...step(lexicon.build(MAX_WORDS)), adaptive, runTypes, runs };
+  const vocabulary = buildVocabulary(vocabularies);
+  const tables = { ranks, ...step(lexicon.build(MAX_WORDS)), adaptive, runTypes, runs, vocabulary };
 
-  const typical = thin(entries, entries.length / 50_000).map(([password]) => password);
+  const typical = takeSample(entries, entries.length / 50_000).map(([password]) => password);
   const scales = {
     adaptive: findScale(typical.map((password) => priceAdaptive({ parameters, tables }, password))),
     hierarchical: findScale(typical.map((password) => priceHierarchical({ parameters, tables }, password))),

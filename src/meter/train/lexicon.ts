@@ -5,7 +5,7 @@ import { classOf, LETTER, priceCharacter } from '../text.js';
 import { TableBuilder } from './table.js';
 
 const MAX_COST = ((TABLES.words.levels >> KIND_BITS) - 1) * TABLES.words.step;
-/** Words dearer than this get no entries for their typos. */
+/** Words costlier than this get no entries for their typos. */
 const MAX_TYPO_COST = 5.2;
 
 function priceAtRandom(word: string): number {
@@ -20,7 +20,7 @@ export class Lexicon {
   private readonly probabilities = new Map<string, number>();
   /** For each piece, the kind that its most generous source gave it. */
   private readonly kinds = new Map<string, { kind: WordKind; probability: number }>();
-  private readonly joined = new Set<string>();
+  private readonly typoProne = new Set<string>();
 
   /** Adds a folded piece. A source that cannot tell what kind it is gives none. */
   add(word: string, probability: number, kind?: WordKind): void {
@@ -29,10 +29,15 @@ export class Lexicon {
     if (kind && probability > (this.kinds.get(word)?.probability ?? 0)) this.kinds.set(word, { kind, probability });
   }
 
-  /** Adds ordinary words run together. They get no entries for their typos, which would be too many. */
-  addJoined(words: string, probability: number): void {
-    if (probability > (this.probabilities.get(words) ?? 0)) this.joined.add(words);
-    this.add(words, probability, 'word');
+  /** Makes a piece at least this likely. For a source that gives the same piece many times over. */
+  raise(word: string, probability: number, kind?: WordKind): void {
+    const lacking = probability - (this.probabilities.get(word) ?? 0);
+    if (lacking > 0) this.add(word, lacking, kind);
+  }
+
+  /** Has a piece found with a slip in it too, if it is common. That takes an entry for each of its characters. */
+  allowTypos(word: string): void {
+    this.typoProne.add(word);
   }
 
   /** Packs the `limit` likeliest pieces among those that are cheaper than their characters. */
@@ -51,7 +56,7 @@ export class Lexicon {
       for (let length = 1; length < word.length; length++) if (isStemLength(length)) stems.add(word.slice(0, length));
       const isTypoLength = word.length >= MIN_TYPO_LENGTH && word.length <= MAX_TYPO_LENGTH;
       if (cost > MAX_TYPO_COST || !isTypoLength || classOf(word.charCodeAt(word.length - 1)) !== LETTER) continue;
-      if (this.joined.has(word)) continue;
+      if (!this.typoProne.has(word)) continue;
       for (let skip = 0; skip <= word.length; skip++) {
         const shortened = word.slice(0, skip) + word.slice(skip + 1);
         if (!typos.has(shortened)) typos.set(shortened, cost);

@@ -1,5 +1,5 @@
 import { extendA, extendB, START_A, START_B, type Table } from '../model/table.js';
-import { LAST_MARKER, PENALTY, UNSEEN_COST } from '../modules/chain.js';
+import { LAST_MARKER, PENALTY, UNSEEN_COST } from '../modules/markov.js';
 import { TableBuilder } from './table.js';
 
 /** Marked texts, end to end, with the weight of each character. */

@@ -32,7 +32,7 @@ function addKey(code: number, text: readonly number[], at: number, memory: numbe
 }
 
 /** Predicts a block in rounds. Each round shortens the memory of what the last one could not predict. */
-function priceBlock(table: Table, step: number, text: readonly number[], size: number, isWriting: boolean): number {
+function priceBlock(table: Table, step: number, text: readonly number[], size: number, isText: boolean): number {
   let total = 0;
   for (let left = size, isFirst = true; left > 0; isFirst = false) {
     batch.size = 0;
@@ -48,7 +48,7 @@ function priceBlock(table: Table, step: number, text: readonly number[], size: n
         const cost = penalty * step + (isKnown ? levels[i]! * step : UNSEEN_COST);
         const code = text[positions[i]!]!;
         // That a list holds few passwords in some script does not make that script's letters hard to guess.
-        total += isWriting && code >= 0x80 ? Math.min(cost, priceCharacter(code)) : cost;
+        total += isText && code >= 0x80 ? Math.min(cost, priceCharacter(code)) : cost;
       } else {
         positions[left] = positions[i]!;
         memories[left] = memories[i]! - 1;
@@ -61,14 +61,14 @@ function priceBlock(table: Table, step: number, text: readonly number[], size: n
 
 /**
  * The cost of marked text under a Markov chain. Each character is predicted from the longest context that has the
- * transition, with a penalty for each longer context that lacks it. `isWriting` is false for invented symbols.
+ * transition, with a penalty for each longer context that lacks it. `isText` is false for invented symbols.
  */
 export function priceByChain(
   table: Table,
   step: number,
   memory: number,
   text: readonly number[],
-  isWriting = true,
+  isText = true,
 ): number {
   let total = 0;
   let marker = 0;
@@ -81,7 +81,7 @@ export function priceByChain(
         memories[size++] = Math.min(memory, at - marker);
       }
     }
-    total += priceBlock(table, step, text, size, isWriting);
+    total += priceBlock(table, step, text, size, isText);
   }
   return total;
 }
