@@ -101,7 +101,7 @@ describe('a weak password is refused with the reason that fits', () => {
 
   test('when it is a leaked password with one more character', () => {
     // Passwords that only a list could know.
-    for (const password of ['d2xyw89sxj', 'ka_djkhjsy6']) {
+    for (const password of ['zvzxae96a5k8', 'yt3fdb5bvj7nm']) {
       for (const changed of [`${password}x`, `7${password}`]) expect(codes(changed)).toContain('common_password');
     }
   });
