@@ -25,7 +25,7 @@ const ALGORITHMS = [-7, -8, -257];
 type NewPasskey = Omit<Passkey, 'createdAt' | 'browsers'>;
 type Key = Pick<Passkey, 'credentialId' | 'publicKey' | 'counter'>;
 
-interface Draft {
+export interface Draft {
   challenge: string;
   made?: NewPasskey;
 }
