@@ -32,8 +32,8 @@ const imports = readdirSync('src', { recursive: true })
     );
     return [...found].map(([, typeOnly, named, lazy]) => {
       const target = named ?? lazy;
-      const to = target.startsWith('.') ? layerOf(posix.join(posix.dirname(file), target)) : undefined;
-      return { file, target, typeOnly, from: layerOf(file), to };
+      const targetFile = target.startsWith('.') && posix.join(posix.dirname(file), target).replace(/\.js$/, '.ts');
+      return { file, target, targetFile, typeOnly, from: layerOf(file), to: targetFile ? layerOf(targetFile) : undefined };
     });
   });
 
@@ -47,6 +47,19 @@ it('imports only downward', () => {
   expect(offenders(({ from, to }) => to && from !== 'browser' && LAYERS.indexOf(to) < LAYERS.indexOf(from))).toEqual(
     [],
   );
+});
+
+it('has no import circle, of types either', () => {
+  const circles = [];
+  const cleared = new Set();
+  function visit(file, path) {
+    if (path.includes(file)) return void circles.push([...path.slice(path.indexOf(file)), file].join(' > '));
+    if (cleared.has(file)) return;
+    for (const { targetFile } of imports.filter((each) => each.file === file && each.targetFile)) visit(targetFile, [...path, file]);
+    cleared.add(file);
+  }
+  for (const { file } of imports) visit(file, []);
+  expect(circles).toEqual([]);
 });
 
 it('shares only types between the browser and the rest', () => {
