@@ -33,7 +33,14 @@ const imports = readdirSync('src', { recursive: true })
     return [...found].map(([, typeOnly, named, lazy]) => {
       const target = named ?? lazy;
       const targetFile = target.startsWith('.') && posix.join(posix.dirname(file), target).replace(/\.js$/, '.ts');
-      return { file, target, targetFile, typeOnly, from: layerOf(file), to: targetFile ? layerOf(targetFile) : undefined };
+      return {
+        file,
+        target,
+        targetFile,
+        typeOnly,
+        from: layerOf(file),
+        to: targetFile ? layerOf(targetFile) : undefined,
+      };
     });
   });
 
@@ -55,7 +62,8 @@ it('has no import circle, of types either', () => {
   function visit(file, path) {
     if (path.includes(file)) return void circles.push([...path.slice(path.indexOf(file)), file].join(' > '));
     if (cleared.has(file)) return;
-    for (const { targetFile } of imports.filter((each) => each.file === file && each.targetFile)) visit(targetFile, [...path, file]);
+    for (const { targetFile } of imports.filter((each) => each.file === file && each.targetFile))
+      visit(targetFile, [...path, file]);
     cleared.add(file);
   }
   for (const { file } of imports) visit(file, []);

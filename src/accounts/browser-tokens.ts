@@ -32,7 +32,8 @@ export async function findKnownBrowser(
   const seen = seenToken ? Buffer.from(seenToken, 'base64url') : undefined;
   const seenText = seen?.toString('base64url');
   const hashes = [browserToken, seenText].flatMap((token) => (token ? digest(token) : []));
-  if (hashes.length === 0) return undefined;
+  // A sign-up has no known browser until its first sign-in.
+  if (hashes.length === 0 || account?.unfinished) return undefined;
 
   const found = await findBrowsers(db, account?.id ?? '', hashes);
   const stored = found.find(({ hash }) => hash === hashes[0]) ?? found[0];

@@ -1,5 +1,5 @@
-import { deleteLogin, insertLogin } from '../store/logins.js';
-import { deletePending } from '../store/pending.js';
+import { loginDelete, loginInsert } from '../store/logins.js';
+import { deleteAllPending, pendingDelete } from '../store/pending.js';
 import type { Login } from '../store/tables.js';
 import { randomId } from '../store/tokens.js';
 import { currentBrowserId, stopRemembering } from './browsers.js';
@@ -31,9 +31,9 @@ export const isTrustedSession = (tx: AccountTransaction): boolean =>
   tx.browser !== undefined || isFresh(tx.login, tx.now);
 
 /** Signs the visitor in, in place of any login that they had. A copy of their old cookie does not come along. */
-export async function startLogin(tx: AccountTransaction, { at, provedAt, passwordChecked }: LoginFacts): Promise<void> {
-  const { db, account, visitor } = tx;
-  if (visitor.loginId) await deleteLogin(db, visitor.loginId);
+export function startLogin(tx: AccountTransaction, { at, provedAt, passwordChecked }: LoginFacts): void {
+  const { db, writes, account, visitor } = tx;
+  if (visitor.loginId) writes.add(visitor.loginId, loginDelete(db, visitor.loginId));
   visitor.loginId = randomId();
   tx.login = {
     accountId: account.id,
@@ -44,14 +44,14 @@ export async function startLogin(tx: AccountTransaction, { at, provedAt, passwor
     passwordChecked,
     browserId: currentBrowserId(tx),
   };
-  await insertLogin(db, { id: visitor.loginId, ...tx.login });
+  writes.add(visitor.loginId, loginInsert(db, { id: visitor.loginId, ...tx.login }));
 }
 
 /** Ends any login and any unfinished step that this browser had. */
-export async function endOwnSession(tx: Pick<AccountTransaction, 'db' | 'visitor' | 'login'>): Promise<void> {
-  const { db, visitor } = tx;
-  if (visitor.loginId) await deleteLogin(db, visitor.loginId);
-  if (visitor.pendingId) await deletePending(db, 'id', visitor.pendingId);
+export function endOwnSession(tx: Pick<AccountTransaction, 'db' | 'writes' | 'visitor' | 'login'>): void {
+  const { db, writes, visitor } = tx;
+  if (visitor.loginId) writes.add(visitor.loginId, loginDelete(db, visitor.loginId));
+  if (visitor.pendingId) writes.add(visitor.pendingId, pendingDelete(db, visitor.pendingId));
   visitor.loginId = undefined;
   visitor.pendingId = undefined;
   tx.login = undefined;
@@ -60,8 +60,8 @@ export async function endOwnSession(tx: Pick<AccountTransaction, 'db' | 'visitor
 /** Voids the account's links and unfinished steps. Every other browser is signed out, and no longer remembered. */
 export async function endOtherSessions(tx: AccountTransaction): Promise<void> {
   tx.account.credentialVersion += 1;
-  await deletePending(tx.db, 'accountId', tx.account.id);
+  await deleteAllPending(tx.db, tx.account.id);
   tx.visitor.pendingId = undefined;
   await stopRemembering(tx, { keepOwn: true });
-  if (tx.login) await startLogin(tx, tx.login);
+  if (tx.login) startLogin(tx, tx.login);
 }

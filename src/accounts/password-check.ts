@@ -1,4 +1,5 @@
 import { KeygaitError } from '../errors.js';
+import { findAccount } from '../store/accounts.js';
 import { hasSignedInFrom } from '../store/attempts.js';
 import { nameKey } from '../store/name-key.js';
 import type { Account } from '../store/tables.js';
@@ -12,51 +13,51 @@ import type { Visitor } from './visitor.js';
 export const wrongPassword = (): KeygaitError =>
   new KeygaitError('invalid_credentials', 'That username or password is not right.');
 
-/** Whose password is being guessed: an account, or a name that has none. */
-type Target = Account | string;
+export interface Guess {
+  /** Whose password it is: an account, or a name that has none. */
+  target: { accountId: string } | { name: string };
+  /** With none, the guess is counted and timed as a wrong one is. */
+  hash: string | null | undefined;
+  password: string;
+  /** Counted whether the guess is right or wrong. */
+  alsoCount?: Throttle;
+}
 
 /** Counts a guess before it is checked, toward the first allowance that has room. Gives that allowance. */
-async function countGuess(services: Services, target: Target, visitor: Visitor): Promise<Throttle[]> {
+async function countGuess(services: Services, visitor: Visitor, { target, alsoCount }: Guess): Promise<Throttle[]> {
   const { db, reader } = services.store;
-  const account = typeof target === 'string' ? undefined : target;
-  const name = typeof target === 'string' ? nameKey(target) : target.usernameKey;
-  const ofName = (limit: Throttle['limit'], from: string): Throttle => ({
+  const accountId = 'accountId' in target ? target.accountId : undefined;
+  const whose = 'accountId' in target ? `id ${accountId}` : `name ${nameKey(target.name)}`;
+  const ofTarget = (limit: Throttle['limit'], from: string): Throttle => ({
     limit,
-    subject: `${from}\n${name}`,
-    accountId: account?.id,
+    subject: `${from}\n${whose}`,
+    accountId,
   });
-
-  const browser = await findKnownBrowser(services, reader, account, visitor);
-  const ownAllowance = browser && [ofName('failuresPerAccountAndAddress', browser.id)];
-  if (ownAllowance && !(await countUse(services, db, ownAllowance))) return ownAllowance;
+  const count = (allowance: Throttle[]): Promise<number> =>
+    countUse(services, db, alsoCount ? [...allowance, alsoCount] : allowance);
 
   const ofIp: Throttle = { limit: 'failuresPerAddress', subject: visitor.ip };
-  const strangers = [ofIp, ofName('failuresPerAccountAndAddress', visitor.ip), ofName('failuresPerAccount', '')];
-  const waitMs = await countUse(services, db, strangers);
-  if (!waitMs) return strangers;
+  const shared = [ofIp, ofTarget('failuresPerAccountAndAddress', visitor.ip), ofTarget('failuresPerAccount', '')];
+  const waitMs = await count(shared);
+  if (!waitMs) return shared;
+
+  // Strangers can use up that allowance, so each known browser has another to itself.
+  const browser = await findKnownBrowser(services, reader, await findAccount(reader, accountId ?? ''), visitor);
+  const own = browser && [ofTarget('failuresPerAccountAndAddress', browser.id)];
+  if (own && !(await count(own))) return own;
 
   // The owner may share an IP address with a colleague who guesses, so a familiar one has more room.
-  const familiar = [ofIp, ofName('failuresPerAccount', visitor.ip)];
-  const isFamiliar = await hasSignedInFrom(reader, account?.id ?? '', visitor.ip);
-  if (isFamiliar && !(await countUse(services, db, familiar))) return familiar;
+  const familiar = [ofIp, ofTarget('failuresPerAccount', visitor.ip)];
+  if ((await hasSignedInFrom(reader, accountId ?? '', visitor.ip)) && !(await count(familiar))) return familiar;
   throw tooManyRequests(waitMs, 'wrongPasswords');
 }
 
-/**
- * Whether `password` fits `hash`. Every check of a password comes through here, so that all share the limits on wrong
- * ones. With no hash it is counted and timed as a wrong password is.
- */
-export function guessPassword(
-  services: Services,
-  target: Target,
-  hash: string | null | undefined,
-  password: string,
-  visitor: Visitor,
-): Promise<boolean> {
+/** Whether a password fits a hash. Every check comes through here, so that all share the limits on wrong ones. */
+export function guessPassword(services: Services, visitor: Visitor, guess: Guess): Promise<boolean> {
   return services.hashing.run(async (slot) => {
     // Counted once a place is free: requests that only wait must not use up a shared IP address's allowance.
-    const allowance = await countGuess(services, target, visitor);
-    const isRight = await slot.verify(hash, password);
+    const allowance = await countGuess(services, visitor, guess);
+    const isRight = await slot.verify(guess.hash, guess.password);
     if (isRight) await refundUse(services, services.store.db, allowance);
     return isRight;
   });
@@ -71,13 +72,14 @@ export interface CheckedPassword {
 /** Checks an account's password. An unknown name is counted, timed and answered as a wrong password is. */
 export async function checkPassword(
   services: Services,
-  target: Target,
+  accountOrName: Account | string,
   password: string,
   visitor: Visitor,
 ): Promise<CheckedPassword> {
-  const account = typeof target === 'string' ? undefined : target;
+  const account = typeof accountOrName === 'string' ? undefined : accountOrName;
+  const target = account ? { accountId: account.id } : { name: accountOrName as string };
   const hash = account?.passwordHash;
-  if (!(await guessPassword(services, target, hash, password, visitor)) || !account || !hash) {
+  if (!(await guessPassword(services, visitor, { target, hash, password })) || !account || !hash) {
     const who = account && { user: userOf(account) };
     services.emit('signInFailed', { ...who, at: 'password', address: visitor.ip }, visitor.request);
     throw wrongPassword();

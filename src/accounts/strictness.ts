@@ -4,13 +4,15 @@ import type { Db } from '../store/tables.js';
 import type { Services } from './services.js';
 import type { AccountTransaction } from './transaction.js';
 
+const orConfigured = ({ settings }: Services, set: string | null): number =>
+  set === null ? strictnessValue(settings.rhythm.strictness) : Number(set);
+
 /** The strictness that is set in the console, else the option's. Each try reads it, so every instance follows at once. */
-export async function siteStrictness({ settings }: Services, db: Db): Promise<number> {
-  const set = await readSetting(db, 'threshold');
-  return set === undefined ? strictnessValue(settings.rhythm.strictness) : Number(set);
+export async function siteStrictness(services: Services, db: Db): Promise<number> {
+  return orConfigured(services, (await readSetting(db, 'threshold')) ?? null);
 }
 
 /** The account's own strictness, else the site's. */
-export async function accountStrictness({ services, db, account }: AccountTransaction): Promise<number> {
-  return account.threshold ?? siteStrictness(services, db);
+export function accountStrictness({ services, account, siteThreshold }: AccountTransaction): number {
+  return account.threshold ?? orConfigured(services, siteThreshold);
 }

@@ -1,8 +1,10 @@
 import { KeygaitError } from '../errors.js';
-import { lockAccount, updateAccount } from '../store/accounts.js';
-import { saveBrowser } from '../store/browsers.js';
+import { accountUpdate, type LockedAccount, lockAccount } from '../store/accounts.js';
+import { attemptWrite } from '../store/attempts.js';
+import { browserWrite } from '../store/browsers.js';
 import { loadSecrets, type Secrets } from '../store/secrets.js';
-import type { Account, Db, KnownBrowser, Login } from '../store/tables.js';
+import type { Account, Attempt, Db, KnownBrowser, Login } from '../store/tables.js';
+import { createWriteBatch, type WriteBatch } from '../store/write-batch.js';
 import { findKnownBrowser } from './browser-tokens.js';
 import type { Events } from './events.js';
 import { findLiveLogin } from './identity.js';
@@ -24,6 +26,10 @@ export interface AccountTransaction {
   /** The visitor's login to this account, as it stands under the lock. */
   login: Omit<Login, 'id'> | undefined;
   secrets: Secrets;
+  /** Run just before the commit. */
+  writes: WriteBatch;
+  /** The strictness that is set in the console, if one is. */
+  siteThreshold: string | null;
   /** Changes to it reach the session and the cookies. */
   visitor: Visitor;
   /** Runs after the commit, without holding up the reply. */
@@ -46,13 +52,14 @@ function changedFields<Row extends object>(before: Row | undefined, after: Row):
 export async function changeLockedAccount<T>(
   services: Services,
   db: Db,
-  account: Account,
+  { siteThreshold = null, ...account }: Account & Partial<LockedAccount>,
   visitor: Visitor,
   change: (tx: AccountTransaction) => Promise<T>,
 ): Promise<() => Promise<T>> {
   const awaited: (() => Promise<void>)[] = [];
   const effects: (() => unknown)[] = [];
   let refusal: KeygaitError | undefined;
+  const writes = createWriteBatch(db, services.store.engine);
   const browser = await findKnownBrowser(services, db, account, visitor);
   const login = await findLiveLogin(services.settings, db, visitor.loginId);
   const tx: AccountTransaction = {
@@ -62,7 +69,9 @@ export async function changeLockedAccount<T>(
     account: { ...account },
     browser: browser && { ...browser },
     login: login?.accountId === account.id ? login : undefined,
-    secrets: await loadSecrets(db, services.store.sealer, account.id),
+    secrets: await loadSecrets(db, services.store.sealer, account.id, writes),
+    writes,
+    siteThreshold,
     visitor: { ...visitor },
     afterCommit: (effect) => void effects.push(effect),
     beforeReply: (effect) => void awaited.push(effect),
@@ -79,8 +88,10 @@ export async function changeLockedAccount<T>(
     if (!refusal || error !== refusal) throw error;
   });
   const accountChanges = changedFields(account, tx.account);
-  if (accountChanges) await updateAccount(db, account.id, accountChanges);
-  if (tx.browser && changedFields(browser, tx.browser)) await saveBrowser(db, tx.browser);
+  if (accountChanges) writes.add('account', accountUpdate(db, account.id, accountChanges));
+  if (tx.browser && changedFields(browser, tx.browser)) writes.add('browser', browserWrite(db, tx.browser));
+  await writes.run();
+  tx.visitor.identity = tx.login && { user: userOf(tx.account), provedAt: tx.login.provedAt };
 
   return async () => {
     for (const effect of effects) new Promise((done) => done(effect())).catch((error) => services.emit('error', error));
@@ -103,6 +114,11 @@ export async function withAccount<T>(
     return changeLockedAccount(services, db, account, visitor, change);
   });
   return afterCommit();
+}
+
+/** Records a sign-in, or its progress. */
+export function recordAttempt({ db, writes }: AccountTransaction, attempt: Attempt): void {
+  writes.add(`attempt ${attempt.at}`, attemptWrite(db, attempt));
 }
 
 /** A sealed JSON value of the account's. */

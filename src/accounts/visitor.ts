@@ -1,3 +1,5 @@
+import type { Identity } from './identity.js';
+
 /** Who is asking: where from, and what their session and cookies hold. */
 export interface Visitor {
   /** The network, not the machine: an IPv4 address, or an IPv6 /56. */
@@ -13,6 +15,8 @@ export interface Visitor {
   request?: unknown;
   pendingId?: string | undefined;
   loginId?: string | undefined;
+  /** Who `loginId` is, where a transaction on their account has just found it. */
+  identity?: Identity | undefined;
   /** The hash of the token of a link that allows an enrolment. */
   claimHash?: string | undefined;
   /** Random, and kept in a cookie. It tells one browser from another, whether or not any account knows it. */

@@ -2,9 +2,9 @@ import type { User } from '../accounts/user.js';
 import type { SecondFactorName as Factor } from '../factors/index.js';
 import type { Mailed, Overview, Step } from '../flow/steps.js';
 import type { Device, Sample } from '../rhythm/index.js';
-import type { Strength } from './meter.js';
 import { listSupport } from './passkeys/support.js';
 import type { Entry } from './recorder.js';
+import type { Strength } from './request.js';
 import { request } from './request.js';
 
 /** Whichever the site signs in with. */

@@ -1,4 +1,4 @@
-import type { Strength } from './meter.js';
+import type { Strength } from './request.js';
 
 export interface MeterView {
   element: HTMLElement;

@@ -1,17 +1,5 @@
 import { createMeterView } from './meter-view.js';
-import { type Reason, request } from './request.js';
-
-/** The answer of `POST /strength`. */
-export interface Strength {
-  acceptable: boolean;
-  /** From 0 to 10. */
-  score: number;
-  level: string;
-  /** The level, in the site's words. */
-  label?: string;
-  guessesLog10: number;
-  reasons: Reason[];
-}
+import { request, type Strength } from './request.js';
 
 export interface WatchOptions {
   /** Default: `/auth/strength`. */

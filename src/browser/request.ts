@@ -7,6 +7,18 @@ export interface Reason {
   advice: string;
 }
 
+/** The answer of `POST /strength`. */
+export interface Strength {
+  acceptable: boolean;
+  /** From 0 to 10. */
+  score: number;
+  level: string;
+  /** The level, in the site's words. */
+  label?: string;
+  guessesLog10: number;
+  reasons: Reason[];
+}
+
 /** The `error` of a refusal. `network_error` stands for no answer, or one that did not come from keygait. */
 export interface Refusal {
   code: ErrorCode | 'network_error';

@@ -78,7 +78,7 @@ export async function signInAppUser(
     services,
     result.visitor,
     ['verify', 'consent', 'enrol'],
-    (tx, pending) => savePending(tx, { ...pending, passwordHash }),
+    async (tx, pending) => savePending(tx, { ...pending, passwordHash }),
     account.id,
   );
   return result;

@@ -219,7 +219,8 @@ export function replaceRecoveryCodes(
 }
 
 export async function removeAccount(tx: AccountTransaction): Promise<void> {
-  await endOwnSession(tx);
+  endOwnSession(tx);
+  await tx.writes.run();
   await deleteAccount(tx.db, tx.account.id);
   tx.emit('accountDeleted', {});
 }

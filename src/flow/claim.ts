@@ -61,7 +61,7 @@ export async function startAfresh(tx: AccountTransaction): Promise<void> {
   await unlockAccount(tx);
   await forgetBrowsers(tx, await knownBrowsers(tx));
   Object.assign(tx.account, { newEmail: null, trustsSeenCookies: 0 });
-  await endOwnSession(tx);
+  endOwnSession(tx);
   await endOtherSessions(tx);
 }
 

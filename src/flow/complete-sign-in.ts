@@ -1,11 +1,11 @@
 import { makeBrowserKnown } from '../accounts/browsers.js';
 import { isTrustedSession, startLogin } from '../accounts/logins.js';
 import type { AccountTransaction } from '../accounts/transaction.js';
+import { recordAttempt } from '../accounts/transaction.js';
 import type { StrongProof } from '../factors/factor.js';
 import { secondFactorNamed } from '../factors/index.js';
 import { offerRecoveryCodesIfShort } from '../factors/recovery-codes/index.js';
 import { giveBackOwnTries } from '../factors/rhythm/tries.js';
-import { saveAttempt } from '../store/attempts.js';
 import type { Outcome } from '../store/tables.js';
 import { confirmNewPassword } from './new-password.js';
 import { enrolIfNoFactor, finish, offersFor } from './next-step.js';
@@ -27,9 +27,9 @@ export async function completeSignIn(
   { isProved } = { isProved: false },
 ): Promise<Warnings> {
   const { account, visitor, now } = tx;
-  await saveAttempt(tx.db, { ...attempt, outcome: by });
+  recordAttempt(tx, { ...attempt, outcome: by });
   if (isProved) await trustBrowser(tx);
-  await startLogin(tx, { at: attempt.at, provedAt: isProved ? now : null, passwordChecked: passwordHash ? 1 : 0 });
+  startLogin(tx, { at: attempt.at, provedAt: isProved ? now : null, passwordChecked: passwordHash ? 1 : 0 });
   account.unfinished = 0;
   if (tx.browser) tx.browser.lastUsedAt = now;
   visitor.renewCookies = tx.browser !== undefined;

@@ -5,14 +5,11 @@ import type { AccountTransaction } from '../accounts/transaction.js';
 import type { Visitor } from '../accounts/visitor.js';
 import { KeygaitError } from '../errors.js';
 import { markRecoveryCodesSaved, offeredRecoveryCodes } from '../factors/recovery-codes/index.js';
-import { digest, findToken, issueToken, spendToken } from '../store/tokens.js';
-import { MINUTE_MS } from '../time.js';
+import { createWriteBatch } from '../store/write-batch.js';
 import { describeFinished, describePending, plainDone } from './describe-step.js';
 import { finish } from './next-step.js';
-import { closePending, savePending, stepExpired, withPending, withVisitor, wrongStep } from './pending.js';
+import { closePending, savePending, withPending, withVisitor, wrongStep } from './pending.js';
 import type { DoneStep, Step, StepResult } from './steps.js';
-
-const TICKET_MS = 2 * MINUTE_MS;
 
 /** Gives what `atStep` does. If no step is under way, gives what `signedIn` does, or else the sign-in form. */
 async function orWithoutStep(
@@ -40,7 +37,7 @@ export async function currentStep(services: Services, visitor: Visitor): Promise
 
 async function leaveDone(tx: AccountTransaction, codesAreSaved: boolean): Promise<DoneStep> {
   if (codesAreSaved && offeredRecoveryCodes(tx)) await markRecoveryCodesSaved(tx);
-  await closePending(tx);
+  closePending(tx);
   return plainDone(tx);
 }
 
@@ -62,7 +59,7 @@ export function dropWarningsOf(services: Services, visitor: Visitor, times: numb
   const atStep = withPending(services, visitor, ['enrol', 'done'], async (tx, pending) => {
     const otherSignIns = pending.warnings.otherSignIns?.filter(({ at }) => !times.includes(at)) ?? [];
     pending.warnings = otherSignIns.length ? { ...pending.warnings, otherSignIns } : {};
-    await savePending(tx, pending);
+    savePending(tx, pending);
     return describePending(tx, pending);
   });
   return orWithoutStep(services, visitor, atStep, async (tx) => describeFinished(tx));
@@ -72,28 +69,10 @@ export function dropWarningsOf(services: Services, visitor: Visitor, times: numb
 export async function signOut(services: Services, before: Visitor): Promise<StepResult> {
   const identity = await identify(services, before.loginId);
   const visitor = { ...before };
-  await endOwnSession({ db: services.store.db, visitor, login: undefined });
+  const { db, engine } = services.store;
+  const writes = createWriteBatch(db, engine);
+  endOwnSession({ db, writes, visitor, login: undefined });
+  await writes.run();
   if (identity) services.emit('signOut', { user: identity.user }, visitor.request);
   return { step: { next: 'login' }, visitor };
-}
-
-type TicketHolder = Pick<Visitor, 'pendingId' | 'loginId'>;
-
-/** An upgrade request passes through no middleware, so the socket learns whose it is from a ticket. */
-export function issueTicket({ store, settings }: Services, { pendingId, loginId }: TicketHolder): Promise<string> {
-  const expiresAt = settings.now() + TICKET_MS;
-  return issueToken(store.db, {
-    kind: 'ticket',
-    accountId: null,
-    credentialVersion: null,
-    data: JSON.stringify({ pendingId, loginId }),
-    expiresAt,
-  });
-}
-
-/** Gives the ids that the ticket's session held, once. */
-export async function redeemTicket({ store, settings }: Services, ticket: string): Promise<TicketHolder> {
-  const token = await findToken(store.reader, ['ticket'], digest(ticket), settings.now());
-  if (!token || !(await spendToken(store.db, token))) throw stepExpired();
-  return JSON.parse(token.data);
 }

@@ -52,7 +52,7 @@ export function chooseFactor(
 ): Promise<StepResult<EnrolStep>> {
   return withPending(services, visitor, ['enrol', 'done'], async (tx, pending) => {
     const enrolling = restart(tx, pending, factor, device ?? pending.device);
-    await savePending(tx, enrolling);
+    savePending(tx, enrolling);
     return describeEnrolling(tx, enrolling);
   });
 }
@@ -98,7 +98,7 @@ async function advanceDraft<S>(
 }
 
 async function saveProgress(tx: AccountTransaction, enrolling: Enrolling): Promise<EnrolStep> {
-  await savePending(tx, enrolling);
+  savePending(tx, enrolling);
   return describeEnrolling(tx, enrolling);
 }
 
@@ -150,7 +150,7 @@ async function completeEnrolment(tx: AccountTransaction, enrolling: Enrolling): 
 
   // Until now the password alone let anyone enrol, so whatever else it started must end.
   if (signIn || isFirst) await endOtherSessions(tx);
-  if (signIn) await voidEarlierProofs(tx);
+  if (signIn && !account.unfinished) await voidEarlierProofs(tx);
   if (signIn) await completeSignIn(tx, { ...signIn, passwordHash }, 'enrolled', { isProved: true });
   else if (isFirst) await makeFresh(tx);
   await recordChange(tx, { kind: 'added', factor, id: credential.id });

@@ -1,12 +1,11 @@
 import { guessPassword } from '../accounts/password-check.js';
 import type { Services } from '../accounts/services.js';
-import { enforceLimit } from '../accounts/throttles.js';
+import { enforceLimit, type Throttle } from '../accounts/throttles.js';
 import type { Visitor } from '../accounts/visitor.js';
 import type { CheckedEntry, Entry } from '../factors/factor.js';
 import { wrongText } from '../factors/rhythm/enrolment.js';
-import { isMistypedPhrase } from '../factors/rhythm/phrase.js';
-import { findAccount } from '../store/accounts.js';
-import { type FoundPending, stepExpired } from './pending.js';
+import { resemblesPhrase } from '../factors/rhythm/phrase.js';
+import type { FoundPending } from './pending.js';
 
 /**
  * Finds which of the two texts was typed at a step, and refuses any other. The password is checked by its slow hash,
@@ -20,16 +19,14 @@ export async function checkEntry(
 ): Promise<CheckedEntry> {
   const { accountId } = row;
   const { text } = entry;
-  await enforceLimit(services, {
-    limit: 'entriesPerAccount',
-    subject: `${pending.stage}\n${accountId}\n${visitor.ip}`,
-    accountId,
-  });
-  if (text.normalize('NFC') === services.phrase) return { ...entry, of: 'phrase' };
-  if (!pending.passwordHash || isMistypedPhrase(text, services.phrase)) throw wrongText();
-
-  const account = await findAccount(services.store.reader, accountId);
-  if (!account) throw stepExpired();
-  if (!(await guessPassword(services, account, pending.passwordHash, text, visitor))) throw wrongText();
-  return { ...entry, of: 'password' };
+  const subject = `${pending.stage}\n${accountId}\n${visitor.ip}`;
+  const entries: Throttle = { limit: 'entriesPerAccount', subject, accountId };
+  if (pending.passwordHash && !resemblesPhrase(text, services.phrase)) {
+    const guess = { target: { accountId }, hash: pending.passwordHash, password: text, alsoCount: entries };
+    if (await guessPassword(services, visitor, guess)) return { ...entry, of: 'password' };
+    throw wrongText();
+  }
+  await enforceLimit(services, entries);
+  if (text.normalize('NFC') !== services.phrase) throw wrongText();
+  return { ...entry, of: 'phrase' };
 }

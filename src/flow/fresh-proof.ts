@@ -35,7 +35,7 @@ export function requireProof(tx: AccountTransaction): void {
 /** Makes the visitor's session fresh, and their browser known. */
 export async function makeFresh(tx: AccountTransaction): Promise<void> {
   await trustBrowser(tx);
-  await startLogin(tx, { ...tx.login!, provedAt: tx.now });
+  startLogin(tx, { ...tx.login!, provedAt: tx.now });
   await offerRecoveryCodesIfShort(tx);
 }
 
@@ -93,7 +93,7 @@ export async function requestChallenge(
   if (visitor.loginId) return withLogin(services, visitor, (tx) => after(tx, firstFactorOfLogin(tx)));
   const { step } = await withPending(services, visitor, ['verify'], async (tx, verifying) => {
     // The step must last as long as what is sent.
-    await savePending(tx, verifying);
+    savePending(tx, verifying);
     return after(tx, firstFactorOf(verifying));
   });
   return step;

@@ -2,6 +2,7 @@ import { isRemembered } from '../accounts/browsers.js';
 import { endOtherSessions } from '../accounts/logins.js';
 import type { Services } from '../accounts/services.js';
 import type { AccountTransaction } from '../accounts/transaction.js';
+import { recordAttempt } from '../accounts/transaction.js';
 import type { Visitor } from '../accounts/visitor.js';
 import type { Entry } from '../factors/factor.js';
 import { SECOND_FACTORS } from '../factors/index.js';
@@ -9,7 +10,7 @@ import { recoveryCodesLeft } from '../factors/recovery-codes/index.js';
 import { learnMonitored, scoreMonitored } from '../factors/rhythm/monitor.js';
 import { packSample } from '../factors/rhythm/packing.js';
 import { usableSample } from '../factors/rhythm/tries.js';
-import { countRefusal, saveAttempt } from '../store/attempts.js';
+import { countRefusal } from '../store/attempts.js';
 import { hasReservedEnrolment, needsClaim, suggestClaim } from './claim.js';
 import { completeSignIn, finishWithoutProof } from './complete-sign-in.js';
 import { describePending } from './describe-step.js';
@@ -21,8 +22,8 @@ import type { Step, StepResult } from './steps.js';
 export const WEAK_IN_USE = 'weak_in_use';
 
 async function ask(tx: AccountTransaction, pending: Consenting | Verifying): Promise<Step> {
-  await saveAttempt(tx.db, pending.attempt);
-  await openPending(tx, pending);
+  recordAttempt(tx, pending.attempt);
+  openPending(tx, pending);
   return describePending(tx, pending);
 }
 

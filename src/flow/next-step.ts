@@ -34,7 +34,7 @@ export async function beginEnrolment(
   wanted?: SecondFactorName,
 ): Promise<EnrolStep> {
   const enrolling = newEnrolment(tx, start, wanted);
-  await openPending(tx, enrolling);
+  openPending(tx, enrolling);
   return describeEnrolling(tx, enrolling);
 }
 
@@ -54,6 +54,7 @@ export async function finish(tx: AccountTransaction, rest: Partial<Omit<Finished
     ...rest,
   };
   const hasSomethingToKeep = finished.offers.length > 0 || finished.warnings.otherSignIns;
-  await (hasSomethingToKeep ? openPending(tx, finished) : closePending(tx));
+  if (hasSomethingToKeep) openPending(tx, finished);
+  else closePending(tx);
   return describeFinished(tx, finished);
 }

@@ -54,7 +54,7 @@ export async function openSignIn(tx: AccountTransaction, first: FirstFactorResul
   const { account, visitor } = tx;
   const { policy, passwordHash, hasWeakPassword = false, device = 'keyboard' } = first;
   await limitSignIns(tx, first.allowance);
-  await endOwnSession(tx);
+  endOwnSession(tx);
   account.lastAttemptAt = timeOfNewAttempt(tx);
   const attempt: Attempt = {
     accountId: account.id,

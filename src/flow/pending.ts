@@ -5,7 +5,7 @@ import { KeygaitError } from '../errors.js';
 import type { SecondFactorName } from '../factors/index.js';
 import type { PackedSample } from '../factors/rhythm/packing.js';
 import type { Device } from '../rhythm/index.js';
-import { deletePending, findPending, insertPending, updatePending } from '../store/pending.js';
+import { findPending, pendingDelete, pendingInsert, pendingUpdate } from '../store/pending.js';
 import type { Attempt, Db, PendingRow } from '../store/tables.js';
 import { randomId } from '../store/tokens.js';
 import { MINUTE_MS } from '../time.js';
@@ -83,30 +83,32 @@ function seal({ services, account }: AccountTransaction, id: string, pending: Pe
   return services.store.sealer.seal(associatedDataOf(account.id, id), padded);
 }
 
-export async function closePending({ db, visitor }: AccountTransaction): Promise<void> {
-  if (visitor.pendingId) await deletePending(db, 'id', visitor.pendingId);
+export function closePending({ db, writes, visitor }: AccountTransaction): void {
+  if (visitor.pendingId) writes.add(visitor.pendingId, pendingDelete(db, visitor.pendingId));
   visitor.pendingId = undefined;
 }
 
 /** Replaces the visitor's step with a new one. */
-export async function openPending(tx: AccountTransaction, pending: Pending): Promise<void> {
-  await closePending(tx);
+export function openPending(tx: AccountTransaction, pending: Pending): void {
+  closePending(tx);
   const id = randomId();
-  await insertPending(tx.db, {
+  const row: PendingRow = {
     id,
     accountId: tx.account.id,
     credentialVersion: tx.account.credentialVersion,
     expiresAt: tx.now + IDLE_MS[pending.stage],
     endsAt: tx.now + LONGEST_MS,
     sealed: seal(tx, id, pending),
-  });
+  };
+  tx.writes.add(id, pendingInsert(tx.db, row));
   tx.visitor.pendingId = id;
 }
 
 /** Stores the step's progress, which gives it more time. */
-export function savePending(tx: AccountTransaction, pending: Pending): Promise<void> {
+export function savePending(tx: AccountTransaction, pending: Pending): void {
   const id = tx.visitor.pendingId!;
-  return updatePending(tx.db, id, { sealed: seal(tx, id, pending), expiresAt: tx.now + IDLE_MS[pending.stage] });
+  const progress = { sealed: seal(tx, id, pending), expiresAt: tx.now + IDLE_MS[pending.stage] };
+  tx.writes.add(id, pendingUpdate(tx.db, id, progress));
 }
 
 export interface FoundPending<P extends Pending = Pending> {

@@ -116,7 +116,7 @@ export async function evict(tx: AccountTransaction, attempt: Attempt): Promise<v
   await undoChanges(tx, at, plan.changes);
   await stopRemembering(tx, { keepOwn: false });
   await forgetBrowsers(tx, plan.forgets);
-  if (plan.signsOut) await endOwnSession(tx);
+  if (plan.signsOut) endOwnSession(tx);
   await endOtherSessions(tx);
   tx.emit('disowned', { at });
 }

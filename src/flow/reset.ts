@@ -139,7 +139,7 @@ export async function resetPassword(services: Services, visitor: Visitor, reques
     // Only after the proof, or the link alone would test guesses at the password.
     if (!passwordHash) throw samePassword();
     await spendLink(tx, token);
-    await endOwnSession(tx);
+    endOwnSession(tx);
 
     const isRescue = token.kind === 'rescue';
     const isProved = !isRescue && tx.account.enrolled === 1;

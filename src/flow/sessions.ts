@@ -24,7 +24,7 @@ export function forgetBrowser(services: Services, visitor: Visitor, id: string):
 /** Known browsers stay known, but none is remembered any longer. */
 export function signOutEverywhere(services: Services, visitor: Visitor): Promise<StepResult> {
   const endAll = async (tx: AccountTransaction): Promise<LoginStep> => {
-    await endOwnSession(tx);
+    endOwnSession(tx);
     await stopRemembering(tx, { keepOwn: false });
     await endOtherSessions(tx);
     tx.emit('signOut', {});

@@ -5,7 +5,7 @@ import { checkPassword, wrongPassword } from '../accounts/password-check.js';
 import { ratePassword } from '../accounts/password-strength.js';
 import { policyFor } from '../accounts/policy.js';
 import type { Services } from '../accounts/services.js';
-import { type AccountTransaction, withAccount } from '../accounts/transaction.js';
+import { type AccountTransaction, recordAttempt, withAccount } from '../accounts/transaction.js';
 import { userOf } from '../accounts/user.js';
 import type { Visitor } from '../accounts/visitor.js';
 import type { CheckedEntry, Entry, Text } from '../factors/factor.js';
@@ -15,7 +15,6 @@ import { readTemplate } from '../factors/rhythm/templates.js';
 import { learnMisses, settleMatch, tryEntry, usableSample } from '../factors/rhythm/tries.js';
 import { spendProof } from '../factors/strong-proof.js';
 import { findAccountByName } from '../store/accounts.js';
-import { saveAttempt } from '../store/attempts.js';
 import { demandClaim, hasReservedEnrolment, needsClaim, redeemClaim } from './claim.js';
 import { finishWithoutProof, finishWithProof } from './complete-sign-in.js';
 import { describeVerifying, firstFactorOf, proofOnlyReason } from './describe-step.js';
@@ -68,7 +67,7 @@ export async function startSecondFactor(tx: AccountTransaction, first: FirstFact
   const { attempt, passwordHash } = signIn;
   if (!isEnforced) return monitorSignIn(tx, signIn, first.entry);
   if (!tx.account.enrolled || hasReservedEnrolment(tx)) {
-    await saveAttempt(tx.db, attempt);
+    recordAttempt(tx, attempt);
     const wasFilledIn = first.entry ? !first.entry.sample : first.wasFilledIn;
     return beginEnrolment(tx, { passwordHash, device: attempt.device, wasFilledIn, signIn, warnings: {} });
   }
@@ -105,8 +104,8 @@ async function checkRhythm(
   const missed = result === 'no_match' ? entry?.of : undefined;
   if (missed) tx.account.lastDoubtfulAt = Math.max(tx.account.lastDoubtfulAt, attempt.at);
   const verifying: Verifying = { ...signIn, stage: 'verify', ...nextQuestion(tx, signIn, missed, source) };
-  await saveAttempt(tx.db, attempt);
-  await (source === 'form' ? openPending : savePending)(tx, verifying);
+  recordAttempt(tx, attempt);
+  (source === 'form' ? openPending : savePending)(tx, verifying);
   const step = describeVerifying(tx, verifying);
   const { next, reason, browser } = step;
   if (source === 'form') tx.emit('signInHeld', { next, reason, browser, address: tx.visitor.ip });

@@ -76,10 +76,8 @@ export async function finishSignUp(
 ): Promise<StepResult> {
   const waiting = openSignUp(services, link);
   const { browserHash, ...signUp } = waiting;
-  if (
-    needsPassword(waiting, visitor) &&
-    !(await guessPassword(services, signUp.email, signUp.passwordHash, password, visitor))
-  ) {
+  const guess = { target: { name: signUp.email }, hash: signUp.passwordHash, password };
+  if (needsPassword(waiting, visitor) && !(await guessPassword(services, visitor, guess))) {
     throw new KeygaitError(
       'invalid_credentials',
       'Give the password that you chose when you signed up, or sign up again.',

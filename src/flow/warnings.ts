@@ -30,7 +30,7 @@ export async function takeWarnings(tx: AccountTransaction, attempt: Attempt): Pr
   if (account.lastDoubtfulAt <= since) return {};
 
   const ownId = currentBrowserId(tx);
-  if (isTrustedSession(tx)) await labelRetried(db, account.id, ownId, now - RETRY_MS);
+  if (isTrustedSession(tx)) await labelRetried(db, account.id, ownId, now - RETRY_MS, attempt.at);
   const isOwn = ({ at, browserId }: Attempt): boolean => browserId === ownId && isRecent(at, RETRY_MS, now);
   const others = (await doubtfulAttempts(db, account.id, { since, limit: MOST_TOLD, onlyOpen: !wasKnown })).filter(
     (other) => other.at !== attempt.at && !isOwn(other),

@@ -3,7 +3,7 @@ import type { HttpContext } from './context.js';
 import { asError } from './pages/failures.js';
 import { createOwnRoutes } from './request/own-routes.js';
 import { identifyRequest } from './session/identity.js';
-import { createSessions } from './session/record.js';
+import { createSessions } from './session/supply.js';
 import type { Upgrades } from './socket/upgrades.js';
 import { noteMount } from './urls.js';
 

@@ -1,6 +1,7 @@
 import { sql } from 'kysely';
 import { format1NameKey, nameKey } from './name-key.js';
 import type { Account, Db, Engine } from './tables.js';
+import type { Write } from './write-batch.js';
 
 export type NewAccount = Pick<Account, 'id' | 'username' | 'usernameKey' | 'source' | 'createdAt'> & Partial<Account>;
 
@@ -69,15 +70,18 @@ export function findAccountsByEmail(db: Db, spellings: string[], limit: number):
     .execute();
 }
 
+/** `siteThreshold` is the setting of that name. Every rhythm try needs it, and reading it here saves a statement. */
+export type LockedAccount = Account & { siteThreshold: string | null };
+
 /** Holds the account until the transaction ends. On SQLite the transaction already holds the whole file. */
-export function lockAccount(tx: Db, engine: Engine, id: string): Promise<Account | undefined> {
-  const query = tx.selectFrom('keygait_accounts').selectAll().where('id', '=', id);
+export function lockAccount(tx: Db, engine: Engine, id: string): Promise<LockedAccount | undefined> {
+  const setting = tx.selectFrom('keygait_settings').select('value').where('name', '=', 'threshold');
+  const query = tx.selectFrom('keygait_accounts').selectAll().select(setting.as('siteThreshold')).where('id', '=', id);
   return (engine === 'postgres' ? query.forUpdate() : query).executeTakeFirst();
 }
 
-export async function updateAccount(db: Db, id: string, changes: Partial<Account>): Promise<void> {
-  await db.updateTable('keygait_accounts').set(changes).where('id', '=', id).execute();
-}
+export const accountUpdate = (db: Db, id: string, changes: Partial<Account>): Write =>
+  db.updateTable('keygait_accounts').set(changes).where('id', '=', id);
 
 /** Everything else of the account's goes with it. */
 export async function deleteAccount(db: Db, id: string): Promise<void> {

@@ -2,16 +2,20 @@ import { type SelectQueryBuilder, sql } from 'kysely';
 import { DAY_MS } from '../time.js';
 import { clusterOf } from './daily-stats.js';
 import type { Attempt, Db, Tables } from './tables.js';
+import type { Write } from './write-batch.js';
 
 /** Records a sign-in, or its progress. A label that it was given meanwhile stays. */
-export async function saveAttempt(db: Db, attempt: Attempt): Promise<void> {
+export function attemptWrite(db: Db, attempt: Attempt): Write {
   const { outcome, device, text, sampled, tries, score, matched, strictness } = attempt;
   const progress = { outcome, device, text, sampled, tries, score, matched, strictness };
-  await db
+  return db
     .insertInto('keygait_attempts')
     .values({ ...attempt, cluster: clusterOf(attempt.accountId) })
-    .onConflict((conflict) => conflict.columns(['accountId', 'at']).doUpdateSet(progress))
-    .execute();
+    .onConflict((conflict) => conflict.columns(['accountId', 'at']).doUpdateSet(progress));
+}
+
+export async function saveAttempt(db: Db, attempt: Attempt): Promise<void> {
+  await db.executeQuery(attemptWrite(db, attempt));
 }
 
 const attemptsOf = (db: Db, accountId: string): SelectQueryBuilder<Tables, 'keygait_attempts', Attempt> =>
@@ -79,13 +83,20 @@ export function doubtfulAttempts(
     .execute();
 }
 
-/** Labels the sign-ins that one browser has left open since a time. */
-export async function labelRetried(db: Db, accountId: string, browserId: string, since: number): Promise<void> {
+/** Labels the sign-ins that one browser left open from `since` until just before `until`. */
+export async function labelRetried(
+  db: Db,
+  accountId: string,
+  browserId: string,
+  since: number,
+  until: number,
+): Promise<void> {
   await db
     .updateTable('keygait_attempts')
     .set({ label: 'retried' })
     .where('accountId', '=', accountId)
     .where('at', '>=', since)
+    .where('at', '<', until)
     .where('browserId', '=', browserId)
     .where('outcome', '=', 'open')
     .where('label', 'is', null)

@@ -1,4 +1,5 @@
 import type { Db, KnownBrowser } from './tables.js';
+import type { Write } from './write-batch.js';
 
 /** The account's browsers that hold any of these tokens. */
 export function findBrowsers(db: Db, accountId: string, hashes: string[]): Promise<KnownBrowser[]> {
@@ -21,13 +22,12 @@ export function listBrowsers(db: Db, accountId: string): Promise<KnownBrowser[]>
 }
 
 /** It leaves a stored hash alone: another account's sign-in may have just replaced the browser's token. */
-export async function saveBrowser(db: Db, browser: KnownBrowser): Promise<void> {
+export function browserWrite(db: Db, browser: KnownBrowser): Write {
   const { accountId, id, hash, ...rest } = browser;
-  await db
+  return db
     .insertInto('keygait_browsers')
     .values(browser)
-    .onConflict((conflict) => conflict.columns(['accountId', 'id']).doUpdateSet(rest))
-    .execute();
+    .onConflict((conflict) => conflict.columns(['accountId', 'id']).doUpdateSet(rest));
 }
 
 /** For every account that knows the browser. */

@@ -1,5 +1,6 @@
 import { compiled } from './compiled.js';
 import type { Account, Db, Login } from './tables.js';
+import type { Write } from './write-batch.js';
 
 export type LiveLogin = Omit<Login, 'id'> &
   Pick<Account, 'username' | 'email' | 'emailVerified' | 'roles' | 'disabled'>;
@@ -33,9 +34,7 @@ export async function findLogin(db: Db, id: string): Promise<LiveLogin | undefin
   return (await selectLive(db, { id }))[0];
 }
 
-export async function insertLogin(db: Db, login: Login): Promise<void> {
-  await db.insertInto('keygait_logins').values(login).execute();
-}
+export const loginInsert = (db: Db, login: Login): Write => db.insertInto('keygait_logins').values(login);
 
 export async function touchLogin(db: Db, id: string, now: number): Promise<void> {
   await db.updateTable('keygait_logins').set({ seenAt: now }).where('id', '=', id).execute();
@@ -47,9 +46,7 @@ export async function forgetProofs(db: Db, accountId: string, browserId: string)
   await update.where('browserId', '=', browserId).execute();
 }
 
-export async function deleteLogin(db: Db, id: string): Promise<void> {
-  await db.deleteFrom('keygait_logins').where('id', '=', id).execute();
-}
+export const loginDelete = (db: Db, id: string): Write => db.deleteFrom('keygait_logins').where('id', '=', id);
 
 export async function deleteLoginsOfBrowser(db: Db, accountId: string, browserId: string): Promise<void> {
   await db.deleteFrom('keygait_logins').where('accountId', '=', accountId).where('browserId', '=', browserId).execute();

@@ -1,4 +1,5 @@
 import type { Db, PendingRow } from './tables.js';
+import type { Write } from './write-batch.js';
 
 export function findPending(db: Db, id: string, now: number): Promise<PendingRow | undefined> {
   return db
@@ -10,14 +11,13 @@ export function findPending(db: Db, id: string, now: number): Promise<PendingRow
     .executeTakeFirst();
 }
 
-export async function insertPending(db: Db, row: PendingRow): Promise<void> {
-  await db.insertInto('keygait_pending').values(row).execute();
-}
+export const pendingInsert = (db: Db, row: PendingRow): Write => db.insertInto('keygait_pending').values(row);
 
-export async function updatePending(db: Db, id: string, changes: Partial<PendingRow>): Promise<void> {
-  await db.updateTable('keygait_pending').set(changes).where('id', '=', id).execute();
-}
+export const pendingUpdate = (db: Db, id: string, changes: Partial<PendingRow>): Write =>
+  db.updateTable('keygait_pending').set(changes).where('id', '=', id);
 
-export async function deletePending(db: Db, by: 'id' | 'accountId', value: string): Promise<void> {
-  await db.deleteFrom('keygait_pending').where(by, '=', value).execute();
+export const pendingDelete = (db: Db, id: string): Write => db.deleteFrom('keygait_pending').where('id', '=', id);
+
+export async function deleteAllPending(db: Db, accountId: string): Promise<void> {
+  await db.deleteFrom('keygait_pending').where('accountId', '=', accountId).execute();
 }

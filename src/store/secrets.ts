@@ -1,5 +1,6 @@
 import type { Sealer } from './sealer.js';
 import type { Db, Secret } from './tables.js';
+import type { Write, WriteBatch } from './write-batch.js';
 
 export const associatedDataOf = (accountId: string, name: string): string => `${accountId}\n${name}`;
 
@@ -12,7 +13,10 @@ export interface Secrets {
   remove(names: string[]): Promise<void>;
 }
 
-export async function loadSecrets(db: Db, sealer: Sealer, accountId: string): Promise<Secrets> {
+/** With a `batch`, writes wait in it. */
+export async function loadSecrets(db: Db, sealer: Sealer, accountId: string, batch?: WriteBatch): Promise<Secrets> {
+  const store = async (name: string, write: Write): Promise<void> =>
+    void (batch ? batch.add(`secret ${name}`, write) : await db.executeQuery(write));
   const found = await db.selectFrom('keygait_secrets').selectAll().where('accountId', '=', accountId).execute();
   const rows = new Map<string, Secret & { opened?: Buffer }>(found.map((row) => [row.name, row]));
 
@@ -26,21 +30,21 @@ export async function loadSecrets(db: Db, sealer: Sealer, accountId: string): Pr
     },
     async write(name, plain, now) {
       const row = { accountId, name, sealed: sealer.seal(associatedDataOf(accountId, name), plain), updatedAt: now };
-      await db
+      const upsert = db
         .insertInto('keygait_secrets')
         .values(row)
         .onConflict((conflict) =>
           conflict
             .columns(['accountId', 'name'])
             .doUpdateSet((eb) => ({ sealed: eb.ref('excluded.sealed'), updatedAt: now })),
-        )
-        .execute();
+        );
+      await store(name, upsert);
       rows.set(name, row);
     },
     async remove(names) {
-      const present = names.filter((name) => rows.delete(name));
-      if (present.length === 0) return;
-      await db.deleteFrom('keygait_secrets').where('accountId', '=', accountId).where('name', 'in', present).execute();
+      for (const name of names.filter((present) => rows.delete(present))) {
+        await store(name, db.deleteFrom('keygait_secrets').where('accountId', '=', accountId).where('name', '=', name));
+      }
     },
   };
 }

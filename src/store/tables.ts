@@ -90,8 +90,8 @@ export interface PendingRow {
 
 export interface Token {
   hash: string;
-  /** `answered` grants nothing: it marks a passkey's challenge as used. */
-  kind: 'answered' | 'ticket' | 'invite' | 'signUp' | 'confirm' | 'reset' | 'rescue' | 'claim';
+  /** `answered` grants nothing: it marks a passkey's challenge, or a socket's ticket, as used. */
+  kind: 'answered' | 'invite' | 'signUp' | 'confirm' | 'reset' | 'rescue' | 'claim';
   accountId: string | null;
   credentialVersion: number | null;
   data: string;

@@ -8,8 +8,13 @@ export const randomId = (): string => randomBytes(RANDOM_BYTES).toString('base64
 /** For random values only, which are too long to guess from a fast hash. */
 export const digest = (value: string): string => hashOnce('sha256', value, 'base64url');
 
-export async function storeToken(db: Db, token: Token): Promise<void> {
-  await db.insertInto('keygait_tokens').values(token).execute();
+/** False if it is stored already. */
+export async function storeToken(db: Db, token: Token): Promise<boolean> {
+  const insert = db
+    .insertInto('keygait_tokens')
+    .values(token)
+    .onConflict((conflict) => conflict.doNothing());
+  return (await insert.executeTakeFirst()).numInsertedOrUpdatedRows === 1n;
 }
 
 /** Gives the token itself; only its hash is kept. It is in hex, since mail clients drop a `-` or `_` that ends a link. */

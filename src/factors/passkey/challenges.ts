@@ -28,8 +28,8 @@ export async function isChallengeOpen(tx: AccountTransaction, purpose: Purpose, 
 }
 
 /** Only a right answer leads here. The row is kept until no server's clock could still take the challenge. */
-export function closeChallenge({ db, now }: AccountTransaction, challenge: string): Promise<void> {
+export async function closeChallenge({ db, now }: AccountTransaction, challenge: string): Promise<void> {
   const expiresAt = now + CHALLENGE_MS + 2 * CLOCK_SKEW_MS;
   const ofNobody = { accountId: null, credentialVersion: null, data: '' };
-  return storeToken(db, { hash: digest(challenge), kind: 'answered', expiresAt, ...ofNobody });
+  await storeToken(db, { hash: digest(challenge), kind: 'answered', expiresAt, ...ofNobody });
 }

@@ -28,7 +28,7 @@ export async function scoreMonitored(
 ): Promise<void> {
   const template = readTemplate(tx, 'password', attempt.device)?.template;
   if (template?.length !== sample.hold.length) return;
-  const strictness = await accountStrictness(tx);
+  const strictness = accountStrictness(tx);
   const { score, accepted } = verify(template, [sample], { strictness, browser: browserKind(tx), text });
   Object.assign(attempt, {
     text: 'password',

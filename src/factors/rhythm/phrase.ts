@@ -32,9 +32,9 @@ export async function settlePhrase(db: Db, wanted: string | undefined): Promise<
   return wanted;
 }
 
-/** Whether a text has half of the phrase's words, and so is a slip rather than a guess at the password. */
-export function isMistypedPhrase(typed: string, phrase: string): boolean {
+/** Whether a text has half of the phrase's words, and so is the phrase or a slip in it, rather than a guess at the password. */
+export function resemblesPhrase(typed: string, phrase: string): boolean {
   const words = phrase.toLowerCase().split(' ');
-  const typedWords = typed.toLowerCase().split(' ');
+  const typedWords = typed.normalize('NFC').toLowerCase().split(' ');
   return 2 * words.filter((word) => typedWords.includes(word)).length >= words.length;
 }

@@ -70,7 +70,7 @@ export async function tryEntry(
   if (!sample || !triesLeft(tx) || template?.length !== sample.hold.length) return 'unscored';
 
   const tries = [...earlierTries(tx, entry), { template, sample, text: entry.text }];
-  const strictness = await accountStrictness(tx);
+  const strictness = accountStrictness(tx);
   const verdict = verifyTries(tries, { strictness, browser: browserKind(tx) });
   const isMatch = verdict.accepted && !isReplayOfUnlearned(tx, sample);
   const score = Math.max(roundScore(verdict.score), attempt.score ?? Number.NEGATIVE_INFINITY);

@@ -12,7 +12,7 @@ import { back } from '../routes/fields.js';
 import { ROUTES } from '../routes/index.js';
 import type { Answer, Route } from '../routes/route.js';
 import { hasRole, identityOf } from '../session/identity.js';
-import { cookieWouldBeLost } from '../session/record.js';
+import { cookieWouldBeLost } from '../session/supply.js';
 import { visitorOf } from '../session/visitor.js';
 import { urlsOf } from '../urls.js';
 import { parseInput, readBody } from './body.js';

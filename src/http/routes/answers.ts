@@ -1,5 +1,5 @@
-import { issueTicket } from '../../flow/current-step.js';
 import type { DoneStep, Step, StepResult } from '../../flow/steps.js';
+import { issueTicket } from '../../flow/tickets.js';
 import { saveAuthState } from '../session/identity.js';
 import { recordOf } from '../session/record.js';
 import { returnUrlOf } from '../session/return-url.js';
@@ -42,7 +42,7 @@ export async function answerStep(call: CallContext, step: Step, notice?: string)
   const redirect = redirectFor(call, step, returnTo, notice);
   if (step.next === 'done') return { body: { ...step, returnTo }, redirect };
   if (step.next !== 'enrol') return { body: step, redirect };
-  return { body: { ...step, ticket: await issueTicket(call.services, recordOf(call.req)) }, redirect };
+  return { body: { ...step, ticket: issueTicket(call.services, recordOf(call.req)) }, redirect };
 }
 
 /** Stores what a flow has made of the visitor, in the session and the cookies. */

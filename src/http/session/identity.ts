@@ -125,9 +125,9 @@ async function rotateSession(
   http: HttpContext,
   services: Services,
   req: Request,
-  loginId: string | undefined,
+  identity: Identity | undefined,
 ): Promise<void> {
-  const [previous, identity] = [identities.get(req), await identify(services, loginId)];
+  const previous = identities.get(req);
   await forget(req, previous && previous.user.id !== identity?.user.id ? 'drop' : 'keep');
   if (!identity) return;
   const { cookie, ...appData } = req.session;
@@ -154,7 +154,8 @@ export async function saveAuthState(
   const { loginId, pendingId, claimHash } = after;
   const { returnTo } = recordOf(req);
   if (loginId === before.loginId && pendingId === before.pendingId && claimHash === before.claimHash) return;
-  if (loginId !== before.loginId || !loginId) await rotateSession(http, services, req, loginId);
+  if (loginId !== before.loginId || !loginId)
+    await rotateSession(http, services, req, loginId ? after.identity : undefined);
   if (!loginId && !pendingId && !claimHash) return;
   updateRecord(req, { loginId, pendingId, claimHash, returnTo, passportUser: passportUserOf(req) });
   await saveSession(req);

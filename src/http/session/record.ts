@@ -1,13 +1,6 @@
 import { promisify } from 'node:util';
-import type { Request, RequestHandler, Response } from 'express';
-import expressSession from 'express-session';
+import type { Request } from 'express';
 import type { Visitor } from '../../accounts/visitor.js';
-import { KeygaitError } from '../../errors.js';
-import type { LiveLogin } from '../../store/logins.js';
-import { deriveKey } from '../../store/sealer.js';
-import type { HttpContext, ResolvedOptions } from '../context.js';
-import { runMiddleware } from '../request/run-middleware.js';
-import { DatabaseSessions } from './store.js';
 
 /** All that keygait keeps in a session, under the key `keygait`. */
 export interface SessionRecord extends Pick<Visitor, 'loginId' | 'pendingId' | 'claimHash'> {
@@ -31,59 +24,13 @@ export const saveSession = (req: Request): Promise<void> =>
     .call(req.session)
     .then(() => {});
 
+/** Requests whose session was given its id in this request. Nobody has seen that id, so it needs no other. */
+export const withUnseenId: WeakSet<Request> = new WeakSet();
+
 /** Gives the session a new id. Neither keygait's record nor Passport's user is ever carried over. */
 export async function renewSession(req: Request, appData: 'keep' | 'drop'): Promise<void> {
   const { cookie, keygait, passport, ...kept } = req.session as Contents & { cookie?: unknown };
-  await promisify(req.session.regenerate).call(req.session);
+  if (!withUnseenId.has(req)) await promisify(req.session.regenerate).call(req.session);
+  for (const name of Object.keys(req.session)) if (name !== 'cookie') Reflect.deleteProperty(req.session, name);
   if (appData === 'keep') Object.assign(req.session, kept);
-}
-
-function ownSessions({ secret, origin, session }: ResolvedOptions, database: DatabaseSessions): RequestHandler {
-  const secure =
-    session.cookie?.secure ?? (origin?.startsWith('https:') || session.cookie?.sameSite === 'none' || 'auto');
-  return expressSession({
-    // The prefix stops a sibling subdomain from planting a cookie.
-    name: secure === true && !session.cookie?.domain ? '__Host-keygait.sid' : 'keygait.sid',
-    secret: secret.map((each) => deriveKey(each, 'session cookie').toString('base64url')),
-    store: session.store ?? database,
-    resave: false,
-    saveUninitialized: false,
-    cookie: { httpOnly: true, sameSite: 'lax', maxAge: 1000 * session.absoluteSeconds, ...session.cookie, secure },
-  });
-}
-
-const supplied = new WeakSet<Request>();
-
-/** Whether the session is keygait's own, and its cookie would not be set on this connection. */
-export const cookieWouldBeLost = (req: Request): boolean =>
-  supplied.has(req) && req.session.cookie.secure === true && !req.secure;
-
-function refuseSession(): never {
-  throw new KeygaitError(
-    'unsupported_session',
-    'req.session is not from express-session. cookie-session cannot regenerate or revoke a session: replace it with express-session, or remove it and keygait supplies one.',
-  );
-}
-
-/** cookie-session sets this just before it replaces `req.session`, after which no reply could be ended. */
-const LATE_COOKIE_SESSION = { set: refuseSession, configurable: true };
-
-/**
- * Uses the app's express-session where it has run, and supplies one where it has not. Gives the session's login, if
- * that was read with it.
- */
-export function createSessions(http: HttpContext): (req: Request, res: Response) => Promise<LiveLogin | undefined> {
-  const database = new DatabaseSessions(http);
-  const own = ownSessions(http.options, database);
-  return async (req, res) => {
-    const lacked = !req.session;
-    if (lacked) {
-      supplied.add(req);
-      await runMiddleware(own, req, res);
-      Object.defineProperty(req, 'sessionOptions', LATE_COOKIE_SESSION);
-    }
-    if (!req.session) throw new KeygaitError('database_unavailable', 'The session store is not connected.');
-    if (!req.sessionStore || typeof req.session.regenerate !== 'function') refuseSession();
-    return lacked ? database.logins.get(recordOf(req)) : undefined;
-  };
 }

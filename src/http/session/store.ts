@@ -40,11 +40,12 @@ export class DatabaseSessions extends Store {
   set(id: string, session: SessionData & Contents, done?: Done<void>): void {
     const write = async (): Promise<void> => {
       const [data, loginId] = [JSON.stringify(session), session.keygait?.loginId ?? null];
-      if (this.#written.get(session) === id + data) return;
+      const contents = id + JSON.stringify({ ...session, cookie: undefined });
+      if (this.#written.get(session) === contents) return;
       const { store, settings } = await this.#http.started();
       const expiresAt = settings.now() + 1000 * settings.session.absoluteSeconds;
       await writeSession(store.db, id, { data, loginId, expiresAt });
-      this.#written.set(session, id + data);
+      this.#written.set(session, contents);
     };
     settle(write(), done);
   }

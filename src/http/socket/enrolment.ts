@@ -3,15 +3,16 @@ import type { RawData, WebSocket } from 'ws';
 import * as z from 'zod';
 import type { Visitor } from '../../accounts/visitor.js';
 import { KeygaitError } from '../../errors.js';
-import { currentStep, redeemTicket } from '../../flow/current-step.js';
+import { currentStep } from '../../flow/current-step.js';
 import { addEntry } from '../../flow/enrolment.js';
 import { stepExpired } from '../../flow/pending.js';
 import type { Step } from '../../flow/steps.js';
+import { redeemTicket } from '../../flow/tickets.js';
 import type { HttpContext } from '../context.js';
 import { errorBody } from '../pages/failures.js';
 import { parseInput } from '../request/body.js';
 import { explain } from '../request/explain.js';
-import { device, flag, fromJson, password, sample, sampleFits, token } from '../routes/fields.js';
+import { device, flag, fromJson, line, password, sample, sampleFits } from '../routes/fields.js';
 import { sessionlessVisitorOf } from '../session/visitor.js';
 
 const TICKET_WAIT_MS = 10_000;
@@ -21,7 +22,7 @@ const MAX_MESSAGES = 100;
 const MAX_WAITING = 12;
 const POLICY_VIOLATION = 1008;
 
-export const ticketMessage = z.object({ type: z.literal('ticket'), ticket: token });
+export const ticketMessage = z.object({ type: z.literal('ticket'), ticket: line(512) });
 export const entryMessage = z
   .object({ type: z.literal('entry'), consent: flag, text: password, sample, device })
   .check(sampleFits('text'));
