@@ -23,7 +23,6 @@ describe.skipIf(lacks('the statements that PostgreSQL gets', { PostgreSQL: hasPo
     async function expectAtMost(most, work) {
       sent.length = 0;
       const result = await work();
-      console.log(sent.length, sent.map((s) => s.slice(0, 44)).join(' | '));
       expect(sent.length, sent.join('\n')).toBeLessThanOrEqual(most);
       expect(sent).toContain('commit');
       return result;

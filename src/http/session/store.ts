@@ -44,7 +44,9 @@ export class DatabaseSessions extends Store {
       if (this.#written.get(session) === contents) return;
       const { store, settings } = await this.#http.started();
       const expiresAt = settings.now() + 1000 * settings.session.absoluteSeconds;
-      await writeSession(store.db, id, { data, loginId, expiresAt });
+      // As after a sign-out. No row reads the same as an empty one.
+      const isEmpty = Object.keys(session).every((name) => name === 'cookie');
+      await (isEmpty ? deleteSession(store.db, id) : writeSession(store.db, id, { data, loginId, expiresAt }));
       this.#written.set(session, contents);
     };
     settle(write(), done);
