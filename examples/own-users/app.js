@@ -43,7 +43,7 @@ const adviceOf = ({ reasons }) => reasons.map(({ message, advice }) => `${messag
 const strongPassword = passwordPolicy({
   onRefusal(req, res, verdict) {
     res.send(
-      req.path === '/signup' ? pages.signUp(adviceOf(verdict), req.body) : pages.home(req.user, adviceOf(verdict)),
+      req.path === '/signup' ? pages.signUp(adviceOf(verdict), req.body) : pages.changePassword(adviceOf(verdict)),
     );
   },
 });
@@ -68,23 +68,26 @@ app.post(
 app.get('/', auth.required, (req, res) => res.send(pages.home(req.user)));
 app.post('/logout', (req, res, next) => req.logout((error) => (error ? next(error) : res.redirect('/login'))));
 
+// Added: rhythm alone must not be enough for these, so keygait asks for a code first.
+app.use(['/password', '/leave'], auth.requireFresh);
+
+app.get('/password', (_req, res) => res.send(pages.changePassword()));
 app.post(
   '/password',
-  auth.required,
   strongPassword,
-  caught(async ({ user, body }, res) => {
+  caught(async (req, res) => {
+    const { user, body } = req;
     if (!(await users.check(user.name, body.current)))
-      return res.status(401).send(pages.home(user, ['Wrong password.']));
+      return res.status(401).send(pages.changePassword(['Wrong password.']));
     await users.setPassword(user, body.password);
-    // Added: the old password's rhythm goes, and so do the user's sessions.
-    await auth.secondFactor.passwordChanged(user.id);
-    res.redirect('/login');
+    // Added: the old password's rhythm goes, and so do the user's other sessions.
+    await auth.secondFactor.passwordChanged(user.id, { keep: req });
+    res.redirect('/');
   }),
 );
 
 app.post(
   '/leave',
-  auth.required,
   caught(async ({ user }, res) => {
     users.remove(user.id);
     // Added.

@@ -33,17 +33,25 @@ exports.signUp = (problems = [], { username = '' } = {}) =>
     <script defer src="/meter/assets/meter.js"></script>`,
   );
 
-exports.home = (user, problems = []) =>
+exports.changePassword = (problems = []) =>
   page(
-    'Home',
+    'Change password',
     problems,
-    `<p>Signed in as ${asText(user.name)}. Pages open: <output id="visitors"></output>
-    <p><a href="/auth/account">Second factor</a>
-    <form method="post" action="/password">
+    `<form method="post" action="/password">
       <p><label>Current password <input name="current" type="password" autocomplete="current-password" required></label>
-      <p><label>New password <input name="password" type="password" autocomplete="new-password" required></label>
+      <p><label>New password <input name="password" type="password" autocomplete="new-password" required data-keygait-meter></label>
       <p><button>Change password</button>
     </form>
+    <script defer src="/meter/assets/meter.js"></script>`,
+  );
+
+exports.home = (user) =>
+  page(
+    'Home',
+    [],
+    `<p>Signed in as ${asText(user.name)}. Pages open: <output id="visitors"></output>
+    <p><a href="/auth/account">Second factor</a>
+    <p><a href="/password">Change password</a>
     <form method="post" action="/leave"><p><button>Delete my account</button></form>
     <form method="post" action="/logout"><p><button>Sign out</button></form>
     <script src="/socket.io/socket.io.js"></script>

@@ -44,13 +44,18 @@ it('the own-users example follows a changed password and a removed user', async 
   const { recoveryCodes } = await enrolText(client, type, PASSWORD);
   await post('/password', { current: PASSWORD, password: 'password123' }).expect(422);
   await post('/password', { current: PASSWORD, password: NEW_PASSWORD }).expect(302);
-  await client.agent.get('/').expect(401);
+  await client.agent.get('/').expect(200);
+  await post('/logout');
 
   await post('/login', { username: 'ada', password: PASSWORD }).expect('Location', '/login?failed');
   expect((await post('/login', { username: 'ada', password: NEW_PASSWORD })).body.next).toBe('code');
   await client.post('/verify', { code: recoveryCodes[0] }).expect(200);
   await enrolText(client, type, NEW_PASSWORD);
   await client.agent.get('/').expect(200, /Signed in as ada/);
+  const byRhythm = browser(site);
+  const form = { username: 'ada', password: NEW_PASSWORD, sample: JSON.stringify(type(NEW_PASSWORD)) };
+  expect((await byRhythm.agent.post('/login').type('form').send(form)).body.next).toBe('done');
+  await byRhythm.agent.post('/leave').expect(403);
   await post('/leave').expect(302);
   await client.get('/me').expect(401);
 });
@@ -60,9 +65,9 @@ describeInChromium('the examples in a browser', (newPage) => {
   const button = (page, name) => page.getByRole('button', { name, exact: true });
   const heading = (page, name) => page.getByRole('heading', { name, level: 1 }).waitFor();
 
-  async function enter(page, field, person) {
+  async function enter(page, field, person, text = PASSWORD) {
     await field.focus();
-    await typeText(page, PASSWORD, person(PASSWORD));
+    await typeText(page, text, person(text));
     await page.keyboard.press('Enter');
   }
 
@@ -99,7 +104,7 @@ describeInChromium('the examples in a browser', (newPage) => {
 
     await page.waitForURL('**/auth/enrol');
     await page.getByLabel('I agree').check();
-    for (let made = 1; made <= 8; made++) {
+    for (let made = 1; made <= 4; made++) {
       await enter(page, page.locator('#text'), owner);
       await page.locator(`#progress[aria-valuenow="${made}"]`).waitFor({ state: 'attached' });
     }
@@ -116,10 +121,7 @@ describeInChromium('the examples in a browser', (newPage) => {
     await page.waitForURL('**/auth/verify');
   }, 180_000);
 
-  it('react runs the whole flow from a second origin', async () => {
-    const [site, page] = [await startExample('react'), await newPage()];
-    const [owner, messages] = [keyboardTypist({ seed: 1, hold: 75, gap: 150 }), watchSocket(page)];
-    expect(site.home).not.toBe(site.url);
+  async function signUpInReact(page, site) {
     await page.goto(site.home);
     await button(page, 'Make an account').click();
     await heading(page, 'Sign up');
@@ -127,27 +129,81 @@ describeInChromium('the examples in a browser', (newPage) => {
     await page.locator('[name=password]').fill(PASSWORD);
     await page.locator('.keygait-meter[data-acceptable=true]').waitFor();
     await button(page, 'Sign up').click();
+    await heading(page, 'Your typing rhythm');
+  }
 
+  /** Makes the entries, saves the recovery codes and gives them. */
+  async function enrolInReact(page, person, text = PASSWORD) {
     await page.getByLabel('I agree').check();
-    for (let left = 8; left > 0; left--) {
-      await page.locator('form[aria-busy=false]').getByText(`${left} to go`).waitFor();
-      await enter(page, page.getByLabel('Type your password'), owner);
+    for (let made = 0; made < 4; made++) {
+      await page.locator('form[aria-busy=false]').getByText(`${made} of 4`).waitFor();
+      await enter(page, page.getByLabel(/^Type/), person, text);
     }
-    const [code] = (await page.locator('pre').innerText()).split('\n');
-    expect(messages).toContain('step');
+    const codes = (await page.locator('pre').innerText()).split('\n');
+    await page.getByLabel('I have saved').check();
     await button(page, 'Continue').click();
     await heading(page, 'Hello, ada');
+    return codes;
+  }
 
-    await button(page, 'Sign out').click();
-    await signIn(page, owner);
-    await heading(page, 'Hello, ada');
-    await page.reload();
-    await heading(page, 'Hello, ada');
+  it('react runs the whole flow from a second origin', async () => {
+    const [site, page, strangers] = [await startExample('react'), await newPage(), await newPage()];
+    const [owner, messages] = [keyboardTypist({ seed: 1, hold: 75, gap: 150 }), watchSocket(page)];
+    expect(site.home).not.toBe(site.url);
+    await signUpInReact(page, site);
+    const codes = await enrolInReact(page, owner);
+    expect(messages).toContain('step');
+
     await button(page, 'Sign out').click();
     await signIn(page, stranger);
     await button(page, 'Use a code').click();
-    await page.getByLabel('Recovery code').fill(code);
+    await page.getByLabel('recovery code').fill(codes[0]);
     await button(page, 'Check').click();
     await heading(page, 'Hello, ada');
+    await page.reload();
+    await button(page, 'Sign out').click();
+
+    await strangers.goto(site.home);
+    await signIn(strangers, stranger);
+    await heading(strangers, 'Once more');
+    await signIn(page, owner);
+    await button(page, 'That was not me').click();
+    await page.getByText('Change it now').waitFor();
+
+    // A sign-in by rhythm is not fresh.
+    await button(page, 'Change password').click();
+    await page.getByLabel('Current password').fill(PASSWORD);
+    await page.getByLabel('New password').fill(NEW_PASSWORD);
+    await button(page, 'Change').click();
+    await page.getByLabel('recovery code').fill(codes[1]);
+    await button(page, 'Change').click();
+    await button(page, 'Not now').click();
+    await heading(page, 'Hello, ada');
+  }, 180_000);
+
+  it('react leads out of a silent API, a lapsed step and a pasted password', async () => {
+    const [site, page] = [await startExample('react'), await newPage()];
+    await page.route(`${site.url}/**`, (route) => route.abort());
+    await page.goto(site.home);
+    await heading(page, 'The server did not answer');
+    await page.unrouteAll();
+    await button(page, 'Try again').click();
+    await heading(page, 'Sign in');
+
+    await signUpInReact(page, site);
+    await page.context().clearCookies({ name: 'keygait.sid' });
+    await button(page, 'Use an authenticator app').click();
+    await signIn(page, stranger);
+
+    await page.getByLabel('I agree').check();
+    await page.getByLabel('Type your password').fill(PASSWORD);
+    await button(page, 'Next').click();
+    await page.getByRole('alert').getByText('pasted').waitFor();
+    await button(page, 'Use an authenticator app').click();
+    await heading(page, 'Your authenticator app');
+    await button(page, 'Type a phrase instead').click();
+    expect(await page.getByLabel(/^Type: /).getAttribute('autocapitalize')).toBe('none');
+    const { phrase } = await (await page.request.get(`${site.url}/auth/state`)).json();
+    await enrolInReact(page, stranger, phrase);
   }, 180_000);
 });

@@ -56,6 +56,7 @@ describe.skipIf(lacks('two instances behind nginx', needs)).each([
   it('start and migrate at once, and keep sessions where they should', async () => {
     const reply = await site.visitor().post('/register', { username: 'first', password: PASSWORD }).expect(201);
     expect(reply.headers['set-cookie']).toEqual([
+      expect.stringMatching(/^keygait\.browser=.*Secure/),
       expect.stringMatching(redis ? /^connect\.sid=.*Secure/ : /^__Host-.*Secure/),
     ]);
     const database = new pg.Client(site.env.KEYGAIT_DATABASE);
@@ -155,9 +156,9 @@ describe.skipIf(lacks('two instances behind nginx', needs)).each([
     const [client, type] = [site.visitor(), typist(1)];
     await client.post('/register', { username: 'gus', password: PASSWORD }).expect(201);
     const enter = () => client.post('/enrol', { consent: true, text: PASSWORD, sample: type(PASSWORD) }).expect(200);
-    for (let i = 0; i < 4; i++) await enter();
+    for (let i = 0; i < 2; i++) await enter();
     await site.instances[0].stop('SIGKILL');
-    expect((await enter()).body.remaining).toBe(3);
+    expect((await enter()).body.remaining).toBe(1);
     await enrolText(client, type, PASSWORD);
     expect(await client.isSignedIn()).toBe(true);
   });
