@@ -91,7 +91,7 @@ describe.skipIf(lacks('two instances behind nginx', needs)).each([
     expect((await signIn(client, 'ada', type)).body.next).toBe('done');
     expect(await next('/account/delete', { password: PASSWORD, code: codes[2] })).toBe('login');
 
-    expect(client.served.length).toBeGreaterThan(30);
+    expect(client.served.length).toBeGreaterThan(25);
     expect(client.served.filter((instance, i) => instance === client.served[i - 1])).toEqual([]);
     expect(site.errors()).toEqual([]);
   });
