@@ -64,7 +64,8 @@ async function live(size: string, username: string, password: string, seed: numb
   socket.close();
   const codes = (await call('finish the enrolment', '/enrol', { consent: true })).recoveryCodes as string[];
 
-  await call('sign in by rhythm', '/login', { username, password, sample: type() }, client(server));
+  await owner.call('/auth/logout', {});
+  await call('sign in by rhythm', '/login', { username, password, sample: type() });
   await call('sign in with no sample', '/login', { username, password }, other);
   await call('give a code', '/verify', { code: codes.pop() }, other);
   await call('sign out', '/logout', {}, other);
@@ -72,7 +73,7 @@ async function live(size: string, username: string, password: string, seed: numb
   await page('/account');
   await call('export', '/account/export');
   const newPassword = [...password].reverse().join('');
-  await call('change the password (two hashes)', '/account/password', { password, code: codes.pop(), newPassword });
+  await call('change the password (three hashes)', '/account/password', { password, code: codes.pop(), newPassword });
   await enrolOver(owner, newPassword, type);
   await time('accounts.grant', () => accounts.grant(username, 'editor'));
   await time('accounts.delete', () => accounts.delete(username));

@@ -69,8 +69,8 @@ export interface Client {
 const agent = new Agent({ keepAlive: true });
 
 /** One browser's cookies. It is on node:http, since the client shares the cores and `fetch` takes more of them. */
-export function client({ port }: Server): Client {
-  const jar = new Map<string, string>();
+export function client({ port }: Server, firstCookie?: string): Client {
+  const jar = new Map<string, string>(firstCookie ? [[firstCookie.split('=')[0]!, firstCookie]] : []);
   const cookie = (): string => [...jar.values()].join('; ');
   return {
     cookie,

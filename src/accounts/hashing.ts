@@ -40,7 +40,9 @@ function argon2idCost(hash: string): { memory: number; passes: number } | undefi
 
 export async function createHashing(own: Hasher | undefined, limits: Limits): Promise<Hashing> {
   const hasher = own ?? (await loadArgon2());
-  const limit = pLimit(limits.hashesAtOnce);
+  const hashing = pLimit(limits.hashesAtOnce);
+  // Twice as many requests as hashes, so that a core does not idle while a guess is being counted in the database.
+  const limit = pLimit(2 * limits.hashesAtOnce);
 
   // A hash of nothing in particular, at today's settings. Every check waits for it, so none is quicker for lacking it.
   let reference: Promise<string> | undefined;
@@ -53,14 +55,14 @@ export async function createHashing(own: Hasher | undefined, limits: Limits): Pr
   };
 
   const slot: Slot = {
-    hash: (password) => hasher.hash(password.normalize('NFC')),
+    hash: (password) => hashing(() => hasher.hash(password.normalize('NFC'))),
     async verify(hash, password) {
       const standIn = await referenceHash();
       const stored = hash ?? standIn;
       const verify = foreignVerifier(stored) ?? ((text: string): Promise<boolean> => hasher.verify(stored, text));
       // An imported hash may be of the password as it was typed, before normalisation.
       for (const form of new Set([password.normalize('NFC'), password])) {
-        if ((await verify(form)) === true) return stored === hash;
+        if ((await hashing(verify, form)) === true) return stored === hash;
       }
       return false;
     },
@@ -73,7 +75,7 @@ export async function createHashing(own: Hasher | undefined, limits: Limits): Pr
       return !had || had.memory < wanted.memory || had.passes < wanted.passes;
     },
     async run(work) {
-      if (limit.pendingCount >= limits.hashQueue) {
+      if (limit.activeCount + limit.pendingCount >= limits.hashesAtOnce + limits.hashQueue) {
         throw new KeygaitError('busy', 'Too many people are signing in just now. Try again in a few seconds.', {
           details: { retryAfter: 5 },
         });
