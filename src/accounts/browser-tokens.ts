@@ -1,4 +1,4 @@
-import { findBrowsers } from '../store/browsers.js';
+import { findBrowsers, listBrowsers } from '../store/browsers.js';
 import type { Account, Db, KnownBrowser } from '../store/tables.js';
 import { digest } from '../store/tokens.js';
 import { DAY_MS } from '../time.js';
@@ -38,9 +38,12 @@ export async function findKnownBrowser(
   const found = await findBrowsers(db, account?.id ?? '', hashes);
   const stored = found.find(({ hash }) => hash === hashes[0]) ?? found[0];
   if (stored || !seen || !account?.trustsSeenCookies || !opensFor(services, account.id, seen)) return stored;
+  const id = browserIdFor(account.id, seenText!);
+  // Once the browser has been given a token of its own, the old cookie alone is no longer it.
+  if ((await listBrowsers(db, account.id)).some((known) => known.id === id)) return undefined;
   return {
     accountId: account.id,
-    id: browserIdFor(account.id, seenText!),
+    id,
     hash: digest(seenText!),
     agent,
     knownAt: null,

@@ -33,7 +33,8 @@ export async function makeBrowserKnown(tx: AccountTransaction): Promise<void> {
   if (tx.browser && tx.browser.knownAt !== null) return;
   const id = currentBrowserId(tx);
   await forgetBrowsers(tx, (await listBrowsers(tx.db, tx.account.id)).slice(MAX_BROWSERS - 1));
-  await replaceBrowserToken(tx);
+  // A reserved enrolment began with a new token. Keeping it leaves the browser known even if this reply is lost.
+  if (tx.account.enrolmentBrowserId !== id) await replaceBrowserToken(tx);
   tx.browser = {
     accountId: tx.account.id,
     id,

@@ -1,4 +1,5 @@
 import { DAY_MS } from '../time.js';
+import { currentBrowserId } from './browsers.js';
 import { type AccountTransaction, readRecord, writeList } from './transaction.js';
 
 const RECORD = 'changes';
@@ -10,8 +11,9 @@ export interface AccountChange {
   /** What was changed: the account's password, its email, or the factor of this name. */
   subject: { kind: 'password' } | EmailChange | { kind: 'added' | 'removed'; factor: string; id: string };
   at: number;
-  /** The known browser that it was made in, or null if it came from the app or an admin. */
+  /** The browser and the sign-in that it was made in. Both are null if it came from the app or an admin. */
   browserId: string | null;
+  signInAt: number | null;
   undone?: true;
 }
 
@@ -43,7 +45,9 @@ export async function recordChange(tx: AccountTransaction, subject: Subject): Pr
   const kept = listChanges(tx).filter((change) => !replaces(subject, change.subject));
   const emailChanges = kept.filter((change) => change.subject.kind === 'email');
   const dropped = subject.kind === 'email' && emailChanges.length >= MAX_EMAIL_CHANGES && emailChanges.at(-1);
+  const signInAt = tx.login?.at ?? null;
+  const browserId = tx.login || tx.browser ? currentBrowserId(tx) : null;
   // Sign-ins in one millisecond are given later ones, and a change must not seem older than its sign-in.
-  const change = { subject, at: Math.max(tx.now, tx.login?.at ?? 0), browserId: tx.browser?.id ?? null };
+  const change = { subject, at: Math.max(tx.now, signInAt ?? 0), browserId, signInAt };
   await saveChanges(tx, [...kept.filter((other) => other !== dropped), change]);
 }

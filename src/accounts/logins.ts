@@ -30,6 +30,10 @@ export async function withLogin<T>(
 export const isTrustedSession = (tx: AccountTransaction): boolean =>
   tx.browser !== undefined || isFresh(tx.login, tx.now);
 
+/** Whether the session's cookie has turned up in a new browser other than the one that it was given to. */
+export const isCopiedSession = (tx: AccountTransaction): boolean =>
+  tx.browser === undefined && tx.login?.browserId !== currentBrowserId(tx);
+
 /** Signs the visitor in, in place of any login that they had. A copy of their old cookie does not come along. */
 export function startLogin(tx: AccountTransaction, { at, provedAt, passwordChecked }: LoginFacts): void {
   const { db, writes, account, visitor } = tx;

@@ -4,7 +4,11 @@ import type { AccountTransaction } from '../accounts/transaction.js';
 import { recordAttempt } from '../accounts/transaction.js';
 import type { StrongProof } from '../factors/factor.js';
 import { secondFactorNamed } from '../factors/index.js';
-import { offerRecoveryCodesIfShort } from '../factors/recovery-codes/index.js';
+import {
+  hasSavedRecoveryCodes,
+  isShortOfRecoveryCodes,
+  offerRecoveryCodesIfShort,
+} from '../factors/recovery-codes/index.js';
 import { giveBackOwnTries } from '../factors/rhythm/tries.js';
 import type { Outcome } from '../store/tables.js';
 import { confirmNewPassword } from './new-password.js';
@@ -66,7 +70,9 @@ export async function finishWithProof(
   const { attempt, passwordHash } = signIn;
   const { device } = attempt;
   const warnings = await completeSignIn(tx, signIn, 'code', { isProved: true });
-  const enrolment = attempt.monitor ? undefined : await enrolIfNoFactor(tx, { passwordHash, device, warnings });
+  // New codes come first, or enrolments that are given up would use the last old ones with the new ones unseen.
+  const mayEnrol = !attempt.monitor && !(hasSavedRecoveryCodes(tx) && isShortOfRecoveryCodes(tx));
+  const enrolment = mayEnrol && (await enrolIfNoFactor(tx, { passwordHash, device, warnings }));
   if (enrolment) return enrolment;
 
   // Someone whose rhythm was tried and failed has no use for another template.

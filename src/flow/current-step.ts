@@ -4,10 +4,11 @@ import type { Services } from '../accounts/services.js';
 import type { AccountTransaction } from '../accounts/transaction.js';
 import type { Visitor } from '../accounts/visitor.js';
 import { KeygaitError } from '../errors.js';
-import { markRecoveryCodesSaved, offeredRecoveryCodes } from '../factors/recovery-codes/index.js';
+import { markRecoveryCodesSaved } from '../factors/recovery-codes/index.js';
 import { createWriteBatch } from '../store/write-batch.js';
 import { describeFinished, describePending, plainDone } from './describe-step.js';
 import { finish } from './next-step.js';
+import { offeredRecoveryCodes } from './offered-codes.js';
 import { closePending, savePending, withPending, withVisitor, wrongStep } from './pending.js';
 import type { DoneStep, Step, StepResult } from './steps.js';
 

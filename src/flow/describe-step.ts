@@ -3,11 +3,11 @@ import { isFresh } from '../accounts/identity.js';
 import type { AccountTransaction } from '../accounts/transaction.js';
 import { userOf } from '../accounts/user.js';
 import { SECOND_FACTORS, type SecondFactor, type SecondFactorName, secondFactorNamed } from '../factors/index.js';
-import { offeredRecoveryCodes } from '../factors/recovery-codes/index.js';
 import { listTemplates, readTemplate } from '../factors/rhythm/templates.js';
 import { triesLeft } from '../factors/rhythm/tries.js';
 import { availableProofs, type FirstFactor } from '../factors/strong-proof.js';
 import type { Device } from '../rhythm/index.js';
+import { offeredRecoveryCodes } from './offered-codes.js';
 import type { Consenting, Enrolling, Finished, Pending, SignIn, Verifying } from './pending.js';
 import type { DoneStep, EnrolStep, ProofOnlyReason, Step, VerifyStep } from './steps.js';
 import { isOwnUnfinished } from './unfinished.js';
@@ -121,6 +121,7 @@ export const plainDone = ({ account }: AccountTransaction): DoneStep => ({ next:
 /** Signed in, with all that there is to show. */
 export function describeFinished(tx: AccountTransaction, finished?: Finished): DoneStep {
   const recoveryCodes = offeredRecoveryCodes(tx);
+  const hasPassword = tx.account.passwordHash !== null || tx.login?.passwordChecked === 1;
   const offers = finished?.offers.filter((name) => isSupported(tx, name)) ?? [];
   const hasOffers = finished && offers.length > 0 && isFresh(tx.login, tx.now);
   return {
@@ -129,7 +130,7 @@ export function describeFinished(tx: AccountTransaction, finished?: Finished): D
     ...(recoveryCodes && { recoveryCodes }),
     ...(hasOffers && { offers, device: finished.device }),
     ...(hasOffers && needsSettingUp(tx, { ...finished, offers }) && { newDevice: true }),
-    ...(tx.account.reportedAt !== null && { changePassword: 'reported' }),
+    ...(tx.account.reportedAt !== null && hasPassword && { changePassword: 'reported' }),
   };
 }
 

@@ -1,7 +1,7 @@
 import { distrustSeenCookies, forgetBrowsers, knownBrowsers } from '../accounts/browsers.js';
 import { recordChange } from '../accounts/change-log.js';
 import { proofRequired } from '../accounts/identity.js';
-import { endOtherSessions } from '../accounts/logins.js';
+import { endOtherSessions, isCopiedSession } from '../accounts/logins.js';
 import { notifyOwner } from '../accounts/mail.js';
 import type { Services } from '../accounts/services.js';
 import type { AccountTransaction } from '../accounts/transaction.js';
@@ -9,7 +9,7 @@ import type { Visitor } from '../accounts/visitor.js';
 import { removeCredentials } from '../factors/credentials.js';
 import type { CheckedEntry, EnrolmentInput, Entry } from '../factors/factor.js';
 import { type SecondFactorName, secondFactorNamed } from '../factors/index.js';
-import { offeredRecoveryCodes, recoveryCodes } from '../factors/recovery-codes/index.js';
+import { recoveryCodes } from '../factors/recovery-codes/index.js';
 import { unusableEntry } from '../factors/rhythm/enrolment.js';
 import type { Device } from '../rhythm/index.js';
 import { completeSignIn, withPasswordAdvice } from './complete-sign-in.js';
@@ -18,6 +18,7 @@ import { checkEntry } from './entries.js';
 import { makeFresh, needsProof, requireProof } from './fresh-proof.js';
 import { answerConsent } from './monitor.js';
 import { finish, newEnrolment, offersFor } from './next-step.js';
+import { offeredRecoveryCodes } from './offered-codes.js';
 import {
   type Enrolling,
   type Finished,
@@ -29,6 +30,12 @@ import {
 } from './pending.js';
 import type { DoneStep, EnrolStep, StepResult } from './steps.js';
 
+/** An offer takes no password, so a copy of a fresh session's cookie in another browser must not take it up. */
+function requireOwnersProof(tx: AccountTransaction): void {
+  requireProof(tx);
+  if (isCopiedSession(tx)) throw proofRequired();
+}
+
 /** Starts over with another factor or device, or takes up an offer. A match alone brings no offer. */
 function restart(
   tx: AccountTransaction,
@@ -37,7 +44,7 @@ function restart(
   device: Device,
 ): Enrolling {
   if (pending.stage === 'done' && pending.offers.length === 0) throw wrongStep();
-  if (pending.stage === 'done' || !pending.signIn) requireProof(tx);
+  if (pending.stage === 'done' || !pending.signIn) requireOwnersProof(tx);
   const isPossible = (on: Device): boolean =>
     enrollableFactors(tx, { ...pending, device: on }).some(({ name }) => name === factor);
   if (!isPossible(device)) throw isPossible('keyboard') ? unusableEntry('untimed_device') : wrongStep();
@@ -146,13 +153,14 @@ async function completeEnrolment(tx: AccountTransaction, enrolling: Enrolling): 
   const isFirst = !account.enrolled;
   const credential = await secondFactorNamed(factor).enrolment.store(tx, draft);
   tx.emit('factorAdded', { factor, ...(credential.device && { device: credential.device }) });
-  Object.assign(account, { enrolled: 1, enrolmentBrowserId: null });
+  account.enrolled = 1;
 
   // Until now the password alone let anyone enrol, so whatever else it started must end.
   if (signIn || isFirst) await endOtherSessions(tx);
   if (signIn && !account.unfinished) await voidEarlierProofs(tx);
   if (signIn) await completeSignIn(tx, { ...signIn, passwordHash }, 'enrolled', { isProved: true });
   else if (isFirst) await makeFresh(tx);
+  account.enrolmentBrowserId = null;
   await recordChange(tx, { kind: 'added', factor, id: credential.id });
   notifyOwner(tx, 'factor_added');
 

@@ -6,11 +6,12 @@ import { type AccountTransaction, withAccount } from '../accounts/transaction.js
 import type { Visitor } from '../accounts/visitor.js';
 import { KeygaitError } from '../errors.js';
 import { PROOF_FACTORS, type ProofFactor, type ProofName } from '../factors/index.js';
-import { offeredRecoveryCodes, offerRecoveryCodesIfShort } from '../factors/recovery-codes/index.js';
+import { offerRecoveryCodesIfShort } from '../factors/recovery-codes/index.js';
 import { availableProofs, type FirstFactor, spendProof } from '../factors/strong-proof.js';
 import { needsClaim } from './claim.js';
 import { trustBrowser } from './complete-sign-in.js';
 import { firstFactorOf, plainDone } from './describe-step.js';
+import { offeredRecoveryCodes } from './offered-codes.js';
 import { savePending, withPending, withVisitor } from './pending.js';
 import type { DoneStep, StepResult } from './steps.js';
 

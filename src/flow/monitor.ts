@@ -53,9 +53,9 @@ export async function monitorSignIn(tx: AccountTransaction, signIn: SignIn, entr
 export function answerConsent(services: Services, visitor: Visitor, consent: boolean): Promise<StepResult> {
   return withPending(services, visitor, ['consent'], async (tx, signIn) => {
     tx.account.consentedAt = consent ? tx.now : null;
-    tx.account.enrolmentBrowserId = null;
     await endOtherSessions(tx);
     await completeSignIn(tx, signIn, 'monitored', { isProved: true });
+    tx.account.enrolmentBrowserId = null;
     return finish(tx);
   });
 }

@@ -8,12 +8,13 @@ import { userOf } from '../accounts/user.js';
 import type { Visitor } from '../accounts/visitor.js';
 import { hasAuthenticator } from '../factors/authenticator/index.js';
 import { SECOND_FACTORS } from '../factors/index.js';
-import { offeredRecoveryCodes, recoveryCodesLeft } from '../factors/recovery-codes/index.js';
+import { recoveryCodesLeft } from '../factors/recovery-codes/index.js';
 import { listTemplates } from '../factors/rhythm/templates.js';
 import { MAX_TRIES } from '../rhythm/index.js';
 import { recentAttempts, recentAttemptsThat } from '../store/attempts.js';
 import type { Attempt, KnownBrowser } from '../store/tables.js';
 import { needsProof, proofsOfSession } from './fresh-proof.js';
+import { offeredRecoveryCodes } from './offered-codes.js';
 import type { BrowserRecord, ChangeRecord, Overview } from './steps.js';
 import { describeSignIn } from './warnings.js';
 

@@ -9,6 +9,8 @@ import type { Visitor } from '../accounts/visitor.js';
 import { KeygaitError } from '../errors.js';
 import { removeCredentials } from '../factors/credentials.js';
 import { FACTORS, PROOF_FACTORS } from '../factors/index.js';
+import { offerRecoveryCodesIfShort } from '../factors/recovery-codes/index.js';
+import { dropTemplatesLearnedSince } from '../factors/rhythm/index.js';
 import { unlearnSince } from '../factors/rhythm/learning.js';
 import { dropGathered } from '../factors/rhythm/monitor.js';
 import { giveBackNewBrowsersTries } from '../factors/rhythm/tries.js';
@@ -50,9 +52,21 @@ function credentialsHeldBy(tx: AccountTransaction, { at, browserId }: Attempt): 
   if (browserId === null) return [];
   return PROOF_FACTORS.flatMap(({ name, proof }) =>
     (proof.usedSince?.(tx, browserId, at) ?? []).map(
-      (id): AccountChange => ({ subject: { kind: 'added', factor: name, id }, at, browserId }),
+      (id): AccountChange => ({ subject: { kind: 'added', factor: name, id }, at, browserId, signInAt: null }),
     ),
   );
+}
+
+/** Made in the reported sign-in, or in a browser that is not the owner's, whether or not the account still knows it. */
+function isIntruders(
+  { login }: AccountTransaction,
+  { browserId, signInAt }: AccountChange,
+  attempt: Attempt,
+  ownersBrowsers: KnownBrowser[],
+): boolean {
+  if (signInAt === attempt.at) return true;
+  if (browserId === null || signInAt === login?.at) return false;
+  return ownersBrowsers.every(({ id }) => id !== browserId);
 }
 
 async function planReport(tx: AccountTransaction, attempt: Attempt): Promise<ReportPlan> {
@@ -68,16 +82,12 @@ async function planReport(tx: AccountTransaction, attempt: Attempt): Promise<Rep
   const forgets = browsers.filter((browser) => isSuspect(tx, browser, attempt));
   const signsOut = forgets.includes(tx.browser!) && !isFresh(tx.login, tx.now);
   const ownersBrowsers = browsers.filter((browser) => browser === tx.browser || !forgets.includes(browser));
-  const isIntruders = ({ subject, browserId }: AccountChange): boolean =>
-    (subject.kind === 'added' || subject.kind === 'email') &&
-    browserId !== null &&
-    ownersBrowsers.every(({ id }) => id !== browserId);
-  const changes = since.map(
-    (change): AccountChange => (!signsOut && isIntruders(change) ? { ...change, undone: true } : change),
-  );
+  const canUndo = (change: AccountChange): boolean =>
+    !signsOut && ['added', 'email'].includes(change.subject.kind) && isIntruders(tx, change, attempt, ownersBrowsers);
+  const changes = since.map((change): AccountChange => (canUndo(change) ? { ...change, undone: true } : change));
   const isUndone = ({ subject }: AccountChange): boolean =>
     changes.some((change) => change.undone && isDeepStrictEqual(change.subject, subject));
-  const held = signsOut ? [] : credentialsHeldBy(tx, attempt).filter((each) => isIntruders(each) && !isUndone(each));
+  const held = credentialsHeldBy(tx, attempt).filter((each) => canUndo(each) && !isUndone(each));
   changes.push(...held.map((each): AccountChange => ({ ...each, undone: true })));
   return { forgets, changes, unlearns: true, signsOut };
 }
@@ -110,6 +120,8 @@ export async function evict(tx: AccountTransaction, attempt: Attempt): Promise<v
   account.newEmail = null;
   if (plan.unlearns) {
     Object.assign(account, { trustsSeenCookies: 0, enrolmentBrowserId: null });
+    // Only a known browser teaches, so with none to forget, what was learned is the owner's.
+    if (plan.forgets.length) await dropTemplatesLearnedSince(tx, at);
     await unlearnSince(tx, at);
     await dropGathered(tx, at);
   }
@@ -157,6 +169,8 @@ export function reportSignIn(
         details: { problem: 'report' },
       });
     await evict(tx, attempt);
+    // The intruder's set may have taken the place of the owner's.
+    if (isFresh(tx.login, tx.now)) await offerRecoveryCodesIfShort(tx);
     return tx.login ? finish(tx) : { next: 'login' };
   };
   return withLogin(services, visitor, withVisitor(report));

@@ -47,7 +47,9 @@ function canBeResetByMail({
 
 /** Strangers can use up the allowance, so past it a link is still sent whenever the owner has no useful one. */
 async function mayMailLink({ services, db, account, browser, now }: AccountTransaction): Promise<boolean> {
-  if (!account.emailVerified) return !(await countUse(services, db, [recipientThrottle(account.email!)]));
+  // Anyone can begin a sign-up in another person's name. An imported email is the app's word.
+  if (!account.emailVerified && account.source !== 'import')
+    return !(await countUse(services, db, [recipientThrottle(account.email!)]));
   if (!(await countUse(services, db, [mailThrottle('reset', account.id, browser?.id)]))) return true;
   return !(await listTokens(db, 'reset', account.id, now + USEFUL_MS)).some((token) => isLinkLive(token, account));
 }

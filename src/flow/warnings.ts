@@ -3,7 +3,7 @@ import { isTrustedSession } from '../accounts/logins.js';
 import type { AccountTransaction } from '../accounts/transaction.js';
 import { doubtfulAttempts, labelRetried } from '../store/attempts.js';
 import type { Attempt } from '../store/tables.js';
-import { DAY_MS, isRecent, MINUTE_MS } from '../time.js';
+import { CLOCK_SKEW_MS, DAY_MS, isRecent, MINUTE_MS } from '../time.js';
 import type { SignInRecord, Warnings } from './steps.js';
 
 /** Sign-ins that one browser left open this shortly before completing one are taken for the same person's. */
@@ -25,16 +25,18 @@ export function describeSignIn({ login }: AccountTransaction, attempt: Attempt):
 export async function takeWarnings(tx: AccountTransaction, attempt: Attempt): Promise<Warnings> {
   const { db, account, browser, now } = tx;
   const wasKnown = attempt.browser === 'known' && browser !== undefined;
-  const since = Math.max(account.passwordSetAt, wasKnown ? browser.toldAt : now - NEW_BROWSER_LOOKS_BACK_MS);
+  const until = now + CLOCK_SKEW_MS;
+  const starts = [account.passwordSetAt, wasKnown ? browser.toldAt : now - NEW_BROWSER_LOOKS_BACK_MS];
+  // A time that a wrong clock left in the future must not silence warnings until then.
+  const since = Math.max(0, ...starts.filter((at) => at <= until));
   if (browser) browser.toldAt = attempt.at;
   if (account.lastDoubtfulAt <= since) return {};
 
   const ownId = currentBrowserId(tx);
   if (isTrustedSession(tx)) await labelRetried(db, account.id, ownId, now - RETRY_MS, attempt.at);
   const isOwn = ({ at, browserId }: Attempt): boolean => browserId === ownId && isRecent(at, RETRY_MS, now);
-  const others = (await doubtfulAttempts(db, account.id, { since, limit: MOST_TOLD, onlyOpen: !wasKnown })).filter(
-    (other) => other.at !== attempt.at && !isOwn(other),
-  );
+  const doubtful = await doubtfulAttempts(db, account.id, { since, until, limit: MOST_TOLD, onlyOpen: !wasKnown });
+  const others = doubtful.filter((other) => other.at !== attempt.at && !isOwn(other)).sort((a, b) => b.at - a.at);
   if (others.length === 0) return {};
   const failedTries = others.reduce((sum, { tries, matched }) => sum + tries - matched, 0);
   return { otherSignIns: others.map((other) => describeSignIn(tx, other)), ...(failedTries && { failedTries }) };

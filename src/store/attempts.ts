@@ -65,13 +65,21 @@ export function recentAttemptsThat(
     .execute();
 }
 
-/** Newest first: those after `since` that came from a new browser, or failed a try in a known one and stopped. */
+/**
+ * Those between two times that came from a new browser, or failed a try in a known one and stopped. Those that got in
+ * come first, then those with a try, so that no number of later sign-ins crowds them out.
+ */
 export function doubtfulAttempts(
   db: Db,
   accountId: string,
-  { since, limit, onlyOpen }: { since: number; limit: number; onlyOpen: boolean },
+  { since, until, limit, onlyOpen }: { since: number; until: number; limit: number; onlyOpen: boolean },
 ): Promise<Attempt[]> {
   return attemptsOf(db, accountId)
+    .clearOrderBy()
+    .orderBy(sql`outcome = 'open'`)
+    .orderBy(sql`tries = 0`)
+    .orderBy('at', 'desc')
+    .where('at', '<=', until)
     .$if(onlyOpen, (query) => query.where('outcome', '=', 'open'))
     .where('at', '>', since)
     .where('label', 'is', null)

@@ -1,6 +1,5 @@
 import { randomInt } from 'node:crypto';
 import { recordChange } from '../../accounts/change-log.js';
-import { isFresh } from '../../accounts/identity.js';
 import type { AccountTransaction } from '../../accounts/transaction.js';
 import { MINUTE_MS } from '../../time.js';
 import { codeField, hashCode, tidyCode } from '../codes.js';
@@ -17,7 +16,7 @@ const GROUP_LENGTH = 4;
 const LONGEST_DELAY_MS = 15 * MINUTE_MS;
 
 /** A set that the owner has yet to save. Its codes are kept as they are, sealed, so that they can be shown again. */
-interface Offer {
+export interface Offer {
   id: string;
   codes: string[];
   /** The sign-in and the browser that it was made for. */
@@ -53,19 +52,15 @@ export async function offerRecoveryCodes(tx: AccountTransaction): Promise<string
 
 /** The session must be fresh. */
 export async function offerRecoveryCodesIfShort(tx: AccountTransaction): Promise<void> {
-  if (savedHashes(tx).length <= RENEW_AT && !offer.read(tx)) await offerRecoveryCodes(tx);
+  if (isShortOfRecoveryCodes(tx) && !offer.read(tx)) await offerRecoveryCodes(tx);
 }
 
-/**
- * The set on offer, if this session may see it: it is fresh, or the set was made for it. An owner who has never saved
- * a set has no code to become fresh with, so theirs is also shown at later sign-ins in the browser that it was made in.
- */
-export function offeredRecoveryCodes(tx: AccountTransaction): string[] | undefined {
-  const offered = offer.read(tx);
-  if (!offered || !tx.login) return undefined;
-  const isFirstSetAtHome = saved.read(tx) === undefined && tx.browser && tx.browser.id === offered.browserId;
-  return isFresh(tx.login, tx.now) || tx.login.at === offered.signInAt || isFirstSetAtHome ? offered.codes : undefined;
-}
+/** The set on offer, whoever is asking. The flow decides who may see it. */
+export const recoveryOffer = (tx: AccountTransaction): Offer | undefined => offer.read(tx);
+
+export const hasSavedRecoveryCodes = (tx: AccountTransaction): boolean => saved.read(tx) !== undefined;
+
+export const isShortOfRecoveryCodes = (tx: AccountTransaction): boolean => savedHashes(tx).length <= RENEW_AT;
 
 /** The set on offer takes the place of the saved one. */
 export async function markRecoveryCodesSaved(tx: AccountTransaction): Promise<void> {

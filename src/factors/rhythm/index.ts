@@ -2,12 +2,12 @@ import type { AccountTransaction } from '../../accounts/transaction.js';
 import type { Device } from '../../rhythm/index.js';
 import { eraseScores } from '../../store/attempts.js';
 import { removeCredentials } from '../credentials.js';
-import type { Enrolment, Factor, Text } from '../factor.js';
+import type { Credential, Enrolment, Factor, Text } from '../factor.js';
 import { groupName } from './cohort.js';
 import { rhythmEnrolment } from './enrolment.js';
 import { dropUnlearned } from './learning.js';
 import { dropGathered } from './monitor.js';
-import { listTemplates, templateName } from './templates.js';
+import { listTemplates, readTemplate, templateName } from './templates.js';
 import { giveBackAllTries } from './tries.js';
 
 /** An account has one template of a text for each kind of device, whose name is the template's id. */
@@ -37,6 +37,15 @@ export async function dropPasswordRhythm(tx: AccountTransaction): Promise<void> 
   await removeCredentials(tx, passwordRhythm);
   await dropGathered(tx);
   await dropUnlearned(tx);
+}
+
+/** Removes each template that holds no entry from before a time: there is nothing of the owner's to go back to. */
+export async function dropTemplatesLearnedSince(tx: AccountTransaction, since: number): Promise<void> {
+  for (const factor of [passwordRhythm, phraseRhythm]) {
+    const isReplaced = ({ device }: Credential): boolean =>
+      readTemplate(tx, factor.name, device!)?.template.entries.every(({ tag }) => tag >= since) === true;
+    await removeCredentials(tx, factor, factor.list(tx).filter(isReplaced));
+  }
 }
 
 /** Removes every template and every kept entry, those of failed tries too. */
