@@ -126,6 +126,7 @@ describe('an anonymous request', () => {
   it('keeps its own return URL, whatever another tab asks for', async () => {
     const { owner } = await startWithOwner();
     const { client } = owner;
+    await client.post('/logout').expect(200);
     const fieldOf = async (returnTo) =>
       /name="returnTo" value="([^"]*)"/.exec((await client.page('/login').query({ returnTo })).text)[1];
     const [first] = [await fieldOf('/first'), await fieldOf('/second')];
@@ -172,4 +173,11 @@ describe('sign-up', () => {
     );
     expect((await bodyOf(owner.signIn(owner.client, owner.type, { username: second }))).user).toEqual(owner.user);
   });
+});
+
+it('keeps apart emails whose domains only look alike, where people sign in by email', async () => {
+  const site = await startApp({ mail: true, signInWith: 'email' });
+  await site.auth.accounts.create({ email: 'pat@maıl.example', emailVerified: true, password: NEW_PASSWORD });
+  await browser(site).post('/register', { email: 'pat@mail.example', password: PASSWORD });
+  expect(site.mails).toMatchObject([{ kind: 'confirm', to: 'pat@mail.example' }]);
 });
