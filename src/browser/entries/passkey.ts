@@ -6,18 +6,26 @@ import { canUsePasskeys } from '../passkeys/support.js';
 import { RequestError } from '../request.js';
 import { guessDevice } from '../strokes.js';
 
+const answers = new WeakMap<EventTarget, string>();
+
+document.addEventListener('formdata', (event) => {
+  const { formData, target } = event as FormDataEvent;
+  if (!answers.has(target!) || formData.get('code')) return;
+  formData.set('code', answers.get(target!)!);
+  if (!formData.has('device')) formData.set('device', guessDevice());
+});
+
 /** The answer goes as the form's `code`, so that the server answers with a page as it does for a typed one. */
 function submit(form: HTMLFormElement, code: string): void {
-  const addCode = ({ formData }: FormDataEvent): void => {
-    formData.set('code', code);
-    if (!formData.has('device')) formData.set('device', guessDevice());
-  };
-  form.addEventListener('formdata', addCode);
+  const typed = form.querySelector<HTMLInputElement>('[name=code]');
+  if (typed) typed.value = '';
+  answers.set(form, code);
   form.noValidate = true;
   form.requestSubmit();
   form.noValidate = false;
-  form.removeEventListener('formdata', addCode);
 }
+
+const formOf = (box: HTMLElement): HTMLFormElement => box.querySelector('button')!.form!;
 
 /** Such as the new password of a reset. */
 const otherFieldsAreValid = (form: HTMLFormElement): boolean =>
@@ -31,7 +39,7 @@ function problemText({ dataset }: HTMLElement, error: unknown): string {
 
 /** `afterFailure` runs when the prompt has closed with no answer. */
 function enableButton(box: HTMLElement, getCode: () => Promise<string>, afterFailure?: () => void): void {
-  const form = box.closest('form')!;
+  const form = formOf(box);
   const problem = box.querySelector<HTMLElement>('[data-offline]')!;
   let isAsking = false;
   box.hidden = false;
@@ -52,7 +60,7 @@ function enableButton(box: HTMLElement, getCode: () => Promise<string>, afterFai
 
 async function enable(box: HTMLElement): Promise<void> {
   const { passkey: kind, base = '', options } = box.dataset;
-  const form = box.closest('form')!;
+  const form = formOf(box);
   const client = createClient({ baseUrl: base });
   if (kind === 'create') return enableButton(box, () => createPasskey({ passkey: JSON.parse(options!) }));
   if (kind === 'proof') {
