@@ -205,14 +205,17 @@ describeInChromium('passkeys', (newPage) => {
     const page = await newPage(PHONE);
     await addAuthenticator(page);
     if (script) await page.addInitScript(script);
-    const expectNone = async () => expect(await page.locator('main').innerText()).not.toMatch(/passkey/i);
+    async function expectNone(onPageWith) {
+      await shows(page, onPageWith);
+      expect(await page.locator('main').innerText()).not.toMatch(/passkey/i);
+    }
     await page.goto(`${url}/auth/login`, { waitUntil: 'networkidle' });
-    await expectNone();
+    await expectNone('Username');
     await visit.register(page, url);
-    await expectNone();
+    await expectNone(/authenticator app/);
     await visit.signUp(page, url);
     await page.goto(`${url}/auth/account`);
-    await expectNone();
+    await expectNone('Second factors');
   });
 
   test("an app's own script makes a passkey, proves with it, and signs in after autofill has waited long", async () => {

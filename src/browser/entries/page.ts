@@ -8,6 +8,7 @@ import {
   warnOfBlockedCookies,
 } from '../pages/forms.js';
 import { enableSaving } from '../pages/recovery-codes.js';
+import { declareSupport } from '../passkeys/support.js';
 
 for (const button of document.querySelectorAll<HTMLElement>('button.reveal')) enableReveal(button);
 for (const list of document.querySelectorAll<HTMLElement>('#recovery-codes')) enableSaving(list);
@@ -21,5 +22,6 @@ for (const time of document.querySelectorAll<HTMLTimeElement>('time[datetime]'))
     timeStyle,
   });
 }
+declareSupport();
 preventDoubleSubmit();
 focusMessage();

@@ -1,5 +1,7 @@
 // Adds `sample` and `device` to any form that has a field marked data-keygait-record.
-// With data-keygait-record="device", as on a sign-up form, only the device is sent.
+// With data-keygait-record="device", as on a sign-up form, no timings are sent: only the device, and whether
+// the password was filled in.
+import { declareSupport } from '../passkeys/support.js';
 import { createRecorder, type Recorder } from '../recorder.js';
 
 const MARKED = 'input[data-keygait-record]';
@@ -15,7 +17,7 @@ function extraFields(form: HTMLFormElement): [name: string, value: string][] {
   const field = [...form.elements].find((element): element is HTMLInputElement => element.matches(MARKED));
   if (!field) return [];
   const { sample, device } = recorderOf(field).read();
-  if (field.dataset.keygaitRecord === 'device') return [['device', device]];
+  if (field.dataset.keygaitRecord === 'device') return Object.entries({ device, filled: String(!sample) });
   // The server sets this cookie for someone who has not agreed to be timed.
   const mayBeTimed = !document.cookie.split('; ').includes('keygait.untimed=1');
   return Object.entries({ sample: sample && mayBeTimed ? JSON.stringify(sample) : '', device });
@@ -52,6 +54,8 @@ function onFormData(event: Event): void {
 }
 
 for (const field of document.querySelectorAll<HTMLInputElement>(MARKED)) recorderOf(field);
+// An app's own form may lead to keygait's pages.
+declareSupport();
 document.addEventListener('focusin', onFocus, true);
 document.addEventListener('submit', onSubmit, true);
 document.addEventListener('formdata', onFormData, true);
