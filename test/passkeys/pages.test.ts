@@ -206,13 +206,13 @@ describeInChromium('passkeys', (newPage) => {
     await addAuthenticator(page);
     if (script) await page.addInitScript(script);
     async function expectNone(onPageWith) {
-      await shows(page, onPageWith);
+      await page.getByText(onPageWith).filter({ visible: true }).first().waitFor();
       expect(await page.locator('main').innerText()).not.toMatch(/passkey/i);
     }
     await page.goto(`${url}/auth/login`, { waitUntil: 'networkidle' });
     await expectNone('Username');
     await visit.register(page, url);
-    await expectNone(/authenticator app/);
+    await expectNone('Use an authenticator app');
     await visit.signUp(page, url);
     await page.goto(`${url}/auth/account`);
     await expectNone('Second factors');
