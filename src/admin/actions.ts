@@ -56,7 +56,7 @@ function audit(admin: Admin, db: Db, action: string, accountId: string | null, d
 }
 
 /** Null goes back to the `strictness` option. `far` is what the console expects of it, for the audit log. */
-export function setSiteThreshold(admin: Admin, to: number | null, far: number | null): Promise<number> {
+export function setSiteStrictness(admin: Admin, to: number | null, far: number | null): Promise<number> {
   return asAdmin(admin, admin.user.id, async ({ services, db }) => {
     const from = await siteStrictness(services, db);
     await writeSetting(db, 'threshold', to?.toString());
@@ -84,7 +84,7 @@ export function issueResetLink(admin: Admin, id: string): Promise<string> {
 }
 
 /** Null goes back to the site's. */
-export function setOwnThreshold(admin: Admin, id: string, to: number | null): Promise<void> {
+export function setOwnStrictness(admin: Admin, id: string, to: number | null): Promise<void> {
   return asAdmin(admin, id, async ({ db, account }) => {
     await audit(admin, db, to === null ? 'ownThresholdCleared' : 'ownThreshold', id, { from: account.threshold, to });
     account.threshold = to;

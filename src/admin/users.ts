@@ -1,30 +1,41 @@
 import type { Services } from '../accounts/services.js';
 import { siteStrictness } from '../accounts/strictness.js';
-import { withAccount } from '../accounts/transaction.js';
+import { noAccount, withAccount } from '../accounts/transaction.js';
 import { NO_VISITOR } from '../accounts/visitor.js';
 import { hasAuthenticator } from '../factors/authenticator/index.js';
 import type { Text } from '../factors/factor.js';
+import { PROOF_FACTORS } from '../factors/index.js';
 import { recoveryCodesLeft } from '../factors/recovery-codes/index.js';
 import { listTemplates, readTemplate } from '../factors/rhythm/templates.js';
-import type { Device } from '../rhythm/index.js';
-import { MAX_TRIES } from '../rhythm/index.js';
+import { findSignIn } from '../flow/report.js';
+import { type Device, MAX_TRIES } from '../rhythm/index.js';
+import { findLocks, findStates, type Lock, listInState, STATES, type State } from '../store/account-states.js';
+import { findAccount } from '../store/accounts.js';
 import { type Ranked, type Ranking, rankAccounts, searchAccounts } from '../store/admin-queries.js';
 import { recentAttempts } from '../store/attempts.js';
+import { listBrowsers } from '../store/browsers.js';
 import { nameKey } from '../store/name-key.js';
 import type { Account, Attempt } from '../store/tables.js';
 import { type AccountSummary, summarise } from './accounts-api.js';
+import { stateRulesOf } from './states.js';
 
 const PAGE_SIZE = 50;
+const ATTEMPTS_ON_USER_PAGE = 20;
+
+export const LISTS = ['all', ...STATES, 'rejected', 'suspect'] as const;
 
 export interface UserRow extends AccountSummary, Partial<Pick<Ranked, 'attempts' | 'disowned' | 'latestAt'>> {
-  /** Its rhythm tries are spent, so it takes a code. */
+  /** The most urgent first. */
+  states: State[];
+  /** Unlocking would help it: it is `locked`, or has its `triesSpent`. */
   locked: boolean;
+  /** Its own strictness. */
   threshold: number | null;
   lastAttemptAt: number | null;
 }
 
 export interface UserQuery {
-  list: 'all' | Ranking;
+  list: (typeof LISTS)[number];
   q?: string | undefined;
   /** The `next` of the page before. */
   after?: string | undefined;
@@ -35,47 +46,58 @@ export interface UserPage {
   next: string | null;
 }
 
-function rowOf(account: Account): UserRow {
-  const { tries, threshold, lastAttemptAt } = account;
-  return { ...summarise(account), locked: tries >= MAX_TRIES, threshold, lastAttemptAt: lastAttemptAt || null };
+async function rowsOf(services: Services, accounts: Account[]): Promise<UserRow[]> {
+  const ids = accounts.map(({ id }) => id);
+  const statesOf = await findStates(services.store.reader, stateRulesOf(services), ids);
+  return accounts.map((account) => {
+    const { id, threshold, lastAttemptAt } = account;
+    const states = statesOf(id);
+    const locked = states.includes('locked') || states.includes('triesSpent');
+    return { ...summarise(account), states, locked, threshold, lastAttemptAt: lastAttemptAt || null };
+  });
 }
 
-async function rankedPage(
-  { store }: Services,
-  ranking: Ranking,
-  after: string | undefined,
-  size: number,
-): Promise<UserPage> {
-  const offset = /^\d{1,9}$/.test(after ?? '') ? Number(after) : 0;
-  const found = await rankAccounts(store.reader, ranking, offset, size + 1);
-  const users = found
-    .slice(0, size)
-    .map((each) => ({ ...rowOf(each), attempts: each.attempts, disowned: each.disowned, latestAt: each.latestAt }));
+async function rankedPage(services: Services, ranking: Ranking, after: string, size: number): Promise<UserPage> {
+  const offset = /^\d{1,9}$/.test(after) ? Number(after) : 0;
+  const found = await rankAccounts(services.store.reader, stateRulesOf(services), ranking, { offset, limit: size + 1 });
+  const users = (await rowsOf(services, found.slice(0, size))).map((row, i) => {
+    const { attempts, disowned, latestAt } = found[i]!;
+    return { ...row, attempts, disowned, latestAt };
+  });
   return { users, next: found.length > size ? String(offset + size) : null };
 }
 
 /** A search is over all accounts, whichever list was asked for. */
-export async function listUsers(
-  services: Services,
-  { list, q, after }: UserQuery,
-  size = PAGE_SIZE,
-): Promise<UserPage> {
-  if (list !== 'all' && !q) return rankedPage(services, list, after, size);
-  const text = q?.trim() ?? '';
+export async function listUsers(services: Services, query: UserQuery, size = PAGE_SIZE): Promise<UserPage> {
+  const { q = '', after = '' } = query;
+  const list = q ? 'all' : query.list;
+  if (list === 'rejected' || list === 'suspect') return rankedPage(services, list, after, size);
+
+  const { reader } = services.store;
   // PostgreSQL refuses a NUL, and no key has one.
-  const from = Buffer.from(after ?? '', 'base64url')
-    .toString()
-    .replaceAll('\0', '');
-  const found = await searchAccounts(services.store.reader, { text, key: nameKey(text), after: from, limit: size + 1 });
+  const page = { after: Buffer.from(after, 'base64url').toString().replaceAll('\0', ''), limit: size + 1 };
+  const found =
+    list === 'all'
+      ? await searchAccounts(reader, { text: q.trim(), key: nameKey(q.trim()), ...page })
+      : await listInState(reader, stateRulesOf(services), list, page);
   const next = found.length > size ? Buffer.from(found[size - 1]!.usernameKey).toString('base64url') : null;
-  return { users: found.slice(0, size).map(rowOf), next };
+  return { users: await rowsOf(services, found.slice(0, size)), next };
 }
 
-export type AttemptRow = Omit<
-  Attempt,
-  'accountId' | 'ip' | 'browserId' | 'newAccount' | 'monitor' | 'sampled' | 'matched'
-> &
-  Record<'monitor' | 'sampled' | 'matched', boolean> & { address: string };
+export async function findUser({ store }: Services, id: string): Promise<AccountSummary> {
+  const account = await findAccount(store.reader, id);
+  if (!account) throw noAccount();
+  return summarise(account);
+}
+
+type AttemptFlag = 'monitor' | 'sampled' | 'matched';
+
+export interface AttemptRow
+  extends Omit<Attempt, 'accountId' | 'ip' | 'browserId' | 'newAccount' | AttemptFlag>,
+    Record<AttemptFlag, boolean> {
+  /** The IP address. */
+  address: string;
+}
 
 export interface AttemptPage {
   attempts: AttemptRow[];
@@ -91,36 +113,65 @@ function attemptRowOf(attempt: Attempt): AttemptRow {
   return { at, outcome, device, text, tries, score: rounded, ...flags, label, address: ip, agent, browser, strictness };
 }
 
+export const findAttemptRow = (services: Services, id: string, at: number): Promise<AttemptRow> =>
+  withAccount(services, id, NO_VISITOR, async (tx) => attemptRowOf(await findSignIn(tx, at)));
+
 export async function listAttempts(
   { store }: Services,
   id: string,
-  before?: number,
-  size = PAGE_SIZE,
+  before: number | undefined,
+  size: number,
 ): Promise<AttemptPage> {
   const found = await recentAttempts(store.reader, id, size + 1, before);
   return { attempts: found.slice(0, size).map(attemptRowOf), next: found.length > size ? found[size - 1]!.at : null };
 }
 
 export interface UserDetails extends AttemptPage {
-  account: UserRow & { consentedAt: number | null; authenticator: boolean; recoveryCodesLeft: number };
+  account: UserRow & {
+    consentedAt: number | null;
+    /** The earliest sign-in with the present password that was reported as someone else's. */
+    reportedAt: number | null;
+    locks: Lock[];
+    /** Where no rhythm try is left: in new browsers, and in how many known ones. */
+    triesSpent: { newBrowsers: boolean; knownBrowsers: number };
+    /** The strong proofs that it has. */
+    proofs: string[];
+    authenticator: boolean;
+    recoveryCodesLeft: number;
+  };
   siteThreshold: number;
   /** Of a template, only its fitness is shown: the rest would tell the password's length and timings. */
   templates: { text: Text; device: Device; updatedAt: number; fitness: number[] }[];
 }
 
 export async function describeUser(services: Services, id: string, before?: number): Promise<UserDetails> {
-  const details = await withAccount(services, id, NO_VISITOR, async (tx) => ({
-    account: {
-      ...rowOf(tx.account),
-      consentedAt: tx.account.consentedAt,
+  const { reader } = services.store;
+  const { account, factors, templates } = await withAccount(services, id, NO_VISITOR, async (tx) => ({
+    account: tx.account,
+    factors: {
+      proofs: PROOF_FACTORS.filter(({ proof }) => proof.isAvailable(tx)).map(({ name }) => name),
       authenticator: hasAuthenticator(tx),
       recoveryCodesLeft: recoveryCodesLeft(tx),
     },
-    siteThreshold: await siteStrictness(services, tx.db),
     templates: listTemplates(tx).map((listed) => ({
       ...listed,
       fitness: readTemplate(tx, listed.text, listed.device)?.template.fitness ?? [],
     })),
   }));
-  return { ...details, ...(await listAttempts(services, id, before, 20)) };
+  const [[row], locks, browsers, siteThreshold, attempts] = await Promise.all([
+    rowsOf(services, [account]),
+    findLocks(reader, stateRulesOf(services), id),
+    listBrowsers(reader, id),
+    siteStrictness(services, reader),
+    listAttempts(services, id, before, ATTEMPTS_ON_USER_PAGE),
+  ]);
+  const isSpent = ({ tries }: { tries: number }): boolean => tries >= MAX_TRIES;
+  const triesSpent = { newBrowsers: isSpent(account), knownBrowsers: browsers.filter(isSpent).length };
+  const { consentedAt, reportedAt } = account;
+  return {
+    account: { ...row!, consentedAt, reportedAt, locks, triesSpent, ...factors },
+    siteThreshold,
+    templates,
+    ...attempts,
+  };
 }

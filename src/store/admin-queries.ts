@@ -1,9 +1,12 @@
-import { setImmediate as breathe } from 'node:timers/promises';
-import { type SqlBool, sql } from 'kysely';
+import { setImmediate as yieldToRequests } from 'node:timers/promises';
+import { type RawBuilder, type SqlBool, sql } from 'kysely';
+import { MAX_TRIES } from '../rhythm/index.js';
+import { type StateRules, wasStopped } from './account-states.js';
 import type { Account, Db, Secret } from './tables.js';
 
-/** SQLite stops the event loop while it works, so searching and ranking read this many rows at a time. */
+/** SQLite stops the event loop while it works, so a search reads this many rows at a time. */
 const ROWS_AT_ONCE = 4000;
+/** Rankings are of the site's latest attempts of a kind, so that they stay quick. */
 const ATTEMPTS_RANKED = 5000;
 
 export interface AccountCounts {
@@ -30,14 +33,14 @@ export async function countHolders(db: Db, name: string): Promise<number> {
   return (await query.executeTakeFirstOrThrow()).count;
 }
 
-export type Listed = Omit<Secret, 'sealed'> & Pick<Account, 'threshold'>;
+export type ListedSecret = Omit<Secret, 'sealed'> & Pick<Account, 'threshold' | 'createdAt'>;
 
 /** The values of one name that belong to the first `limit` enabled accounts, by id. */
-export function firstSecrets(db: Db, name: string, limit: number): Promise<Listed[]> {
+export function firstSecrets(db: Db, name: string, limit: number): Promise<ListedSecret[]> {
   return db
     .selectFrom('keygait_secrets')
     .innerJoin('keygait_accounts', 'id', 'accountId')
-    .select(['accountId', 'name', 'updatedAt', 'threshold'])
+    .select(['accountId', 'name', 'updatedAt', 'threshold', 'createdAt'])
     .where('name', '=', name)
     .where('disabled', '<>', 1)
     .orderBy('accountId')
@@ -55,7 +58,7 @@ export function findSecret(db: Db, accountId: string, name: string): Promise<Sec
 }
 
 export interface Search {
-  /** Part of a name or an address, or a whole id. */
+  /** Part of a name or an email, or a whole id. */
   text: string;
   /** `text`, folded as names are. */
   key: string;
@@ -70,7 +73,7 @@ export async function searchAccounts(db: Db, { text, key, after, limit }: Search
     when 'app' then lower(username) like lower(${within(text)}) escape '!'
     else "usernameKey" like ${within(key)} escape '!' end)`;
   const found: Account[] = [];
-  for (let from = after; ; await breathe()) {
+  for (let from = after; ; await yieldToRequests()) {
     const rest = db.selectFrom('keygait_accounts').where('usernameKey', '>', from).orderBy('usernameKey');
     const last = await rest.select('usernameKey').limit(1).offset(ROWS_AT_ONCE).executeTakeFirst();
     const stretch = (last ? rest.where('usernameKey', '<=', last.usernameKey) : rest).selectAll().where(fits);
@@ -80,43 +83,59 @@ export async function searchAccounts(db: Db, { text, key, after, limit }: Search
   }
 }
 
-/** Each begins with the condition of its partial index, word for word, or the index would not be used. */
-const RANKINGS = {
-  rejected: {
-    attempts: sql`outcome in ('code', 'enrolled') and tries > 0 and matched = 0 and coalesce(label, '') <> 'impostor'`,
-    counts: sql`true`,
-  },
-  suspect: {
-    attempts: sql`(outcome = 'open' or label = 'impostor') and coalesce(label, '') <> 'owner'`,
-    // Leaving before a try says nothing until the account has a second factor to stop at.
-    counts: sql`(attempt.tries > 0 or label = 'impostor'
-      or (enrolled = 1 and at > coalesce("consentedAt", "createdAt" + 600000)))`,
-  },
-};
+/** `condition` must begin with that of a partial index, word for word, or the index would not be used. */
+const latestAttempts = (condition: RawBuilder<unknown>): RawBuilder<unknown> =>
+  sql`select "accountId", at, tries, label from keygait_attempts where ${condition}
+    order by at desc limit ${sql.lit(ATTEMPTS_RANKED)}`;
+
+/** The rows of the rejections that `KINDS.judged` counts: completed after failing, or left with every try spent. */
+const rejections = (): RawBuilder<unknown> => sql`
+  select * from (${latestAttempts(sql`outcome in ('code', 'enrolled') and tries > 0 and matched = 0`)}) as completed
+  where coalesce(label, '') <> 'impostor'
+  union all
+  select * from (${latestAttempts(sql`(outcome = 'open' or label = 'impostor')`)}) as unfinished
+  where label in ('retried', 'owner') and tries >= ${MAX_TRIES}`;
+
+const suspects = (rules: StateRules): RawBuilder<unknown> => sql`
+  select attempt.* from (
+    ${latestAttempts(sql`(outcome = 'open' or label = 'impostor') and coalesce(label, '') not in ('owner', 'retried')`)}
+  ) as attempt join keygait_accounts as account on account.id = attempt."accountId"
+  where attempt.label = 'impostor' or ${wasStopped(rules)}`;
+
+const RANKINGS = { rejected: rejections, suspect: suspects };
 
 export type Ranking = keyof typeof RANKINGS;
 
 export interface Ranked extends Account {
-  /** Of the attempts that put it on the list: how many, how many of them were disowned, and the latest. */
+  /** Of the attempts that put it on the list: how many, how many of them were reported, and the latest. */
   attempts: number;
   disowned: number;
   latestAt: number;
 }
 
-/** The accounts with most of the site's latest `ATTEMPTS_RANKED` attempts of a kind. Disowned ones come first. */
-export async function rankAccounts(db: Db, ranking: Ranking, offset: number, limit: number): Promise<Ranked[]> {
-  const { attempts, counts } = RANKINGS[ranking];
+/** The accounts with most attempts of a kind. Those with reported ones come first. */
+export async function rankAccounts(
+  db: Db,
+  rules: StateRules,
+  ranking: Ranking,
+  { offset, limit }: { offset: number; limit: number },
+): Promise<Ranked[]> {
   const { rows } = await sql<Ranked>`
     select account.*, attempts, disowned, "latestAt"
     from (
-      select "accountId", count(*) as attempts, count(nullif(label, 'owner')) as disowned, max(at) as "latestAt"
-      from (
-        select "accountId", at, tries, label from keygait_attempts where ${attempts}
-        order by at desc limit ${ATTEMPTS_RANKED}
-      ) as attempt join keygait_accounts on id = "accountId"
-      where ${counts} group by "accountId"
+      select "accountId", count(*) as attempts, count(case label when 'impostor' then 1 end) as disowned,
+        max(at) as "latestAt"
+      from (${RANKINGS[ranking](rules)}) as listed group by "accountId"
       order by disowned desc, attempts desc, "latestAt" desc, "accountId" limit ${limit} offset ${offset}
     ) as ranked join keygait_accounts as account on id = "accountId"
     order by disowned desc, attempts desc, "latestAt" desc, id`.execute(db);
   return rows;
+}
+
+/** Of the latest rejections, those from `since` on: how many they are, and of how many accounts. */
+export async function countRejectedAccounts(db: Db, since: number): Promise<{ attempts: number; accounts: number }> {
+  const { rows } = await sql<{ attempts: number; accounts: number }>`
+    select count(*) as attempts, count(distinct "accountId") as accounts
+    from (${rejections()}) as rejected where at >= ${since}`.execute(db);
+  return rows[0]!;
 }

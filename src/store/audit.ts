@@ -26,3 +26,9 @@ export async function readAudit(db: Db, limit: number, before: number = Number.M
     .execute();
   return rows.map((row) => ({ ...row, details: JSON.parse(row.details) }));
 }
+
+/** When an admin last did one of these things, if ever. */
+export async function lastAuditedAt(db: Db, actions: string[]): Promise<number | undefined> {
+  const entries = db.selectFrom('keygait_audit').select('at').where('action', 'in', actions);
+  return (await entries.orderBy('id', 'desc').limit(1).executeTakeFirst())?.at;
+}

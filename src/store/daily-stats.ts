@@ -46,26 +46,44 @@ function factsOf(facts: Facts): Facts {
   return { outcome, monitor, device, text, sampled, tries, matched, label, browser, strictness, newAccount };
 }
 
-export const keyOf = (facts: Facts): string => Object.values(factsOf(facts)).join();
+const keyOf = (facts: Facts): string => Object.values(factsOf(facts)).join();
 
 const parseTallies = (json: string): Tally[] =>
   JSON.parse(json).map((tally: Tally) => Object.assign(tally, factsOf(tally)));
 
-function addScore(tally: Tally, bin: number, sign: number): void {
+function addScores(tally: Tally, bin: number, count: number): void {
   if (tally.bins.length === 0) tally.firstBin = bin;
   for (; bin < tally.firstBin; tally.firstBin--) tally.bins.unshift(0);
   while (bin >= tally.firstBin + tally.bins.length) tally.bins.push(0);
-  tally.bins[bin - tally.firstBin]! += sign;
+  tally.bins[bin - tally.firstBin]! += count;
+}
+
+/** The tally of these facts in `tallies`, which gains an empty one if need be. */
+function tallyOf(tallies: Map<string, Tally>, facts: Facts): Tally {
+  const key = keyOf(facts);
+  if (!tallies.has(key))
+    tallies.set(key, { ...factsOf(facts), clusters: Array(CLUSTERS).fill(0), bins: [], firstBin: 0 });
+  return tallies.get(key)!;
+}
+
+/** Adds up the tallies that have the same facts, as those of several days do. */
+export function mergeTallies(tallies: Tally[]): Tally[] {
+  const merged = new Map<string, Tally>();
+  for (const tally of tallies) {
+    const { clusters, bins, firstBin } = tally;
+    const total = tallyOf(merged, tally);
+    for (let i = 0; i < CLUSTERS; i++) total.clusters[i]! += clusters[i]!;
+    for (let i = 0; i < bins.length; i++) if (bins[i]) addScores(total, firstBin + i, bins[i]!);
+  }
+  return [...merged.values()];
 }
 
 function applyChanges(before: Tally[], changes: Change[]): Tally[] {
   const tallies = new Map(before.map((tally) => [keyOf(tally), tally]));
   for (const change of changes) {
-    const key = keyOf(change);
-    const tally = tallies.get(key) ?? { ...factsOf(change), clusters: Array(CLUSTERS).fill(0), bins: [], firstBin: 0 };
-    tallies.set(key, tally);
+    const tally = tallyOf(tallies, change);
     tally.clusters[change.cluster]! += change.sign;
-    if (change.score !== null) addScore(tally, binOf(change.score), change.sign);
+    if (change.score !== null) addScores(tally, binOf(change.score), change.sign);
   }
   return [...tallies.values()].filter(({ clusters, bins }) => clusters.some(Boolean) || bins.some(Boolean));
 }
@@ -105,4 +123,9 @@ export async function foldChanges(db: Db, signal?: AbortSignal): Promise<void> {
 export async function readDays(db: Db, first: number): Promise<Day[]> {
   const rows = await db.selectFrom('keygait_tallies').selectAll().where('day', '>=', first).orderBy('day').execute();
   return rows.map(({ day, tallies }) => ({ day, tallies: parseTallies(tallies) }));
+}
+
+/** The first day that has attempts, if any has. */
+export async function firstDayWithAttempts(db: Db): Promise<number | undefined> {
+  return (await db.selectFrom('keygait_tallies').select('day').orderBy('day').limit(1).executeTakeFirst())?.day;
 }

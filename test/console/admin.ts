@@ -1,12 +1,13 @@
 import { parse } from 'csv-parse/sync';
 import { blankAccount, insertAccount } from '../../src/store/accounts.js';
+import { saveAttempt } from '../../src/store/attempts.js';
 import { startApp } from '../support/app.js';
 import { browser, signUp, thief } from '../support/people.js';
 
-/** An app, and a client that is signed in as its admin. */
-export async function startConsole(options = {}) {
+/** An app, and a client that is signed in as its admin, and fresh for 10 minutes. */
+export async function startConsole(options = {}, fields = {}) {
   const site = await startApp(options);
-  const { client, codes, user } = await signUp(site, { username: 'admin', seed: 50 });
+  const { client, codes, user } = await signUp(site, { username: 'admin', seed: 50, ...fields });
   await site.auth.accounts.grant('admin', 'admin');
   const read = async (path) => (await client.get(path).expect(200)).body;
   const csv = async (path) => parse((await client.get(path).expect(200)).text, { columns: true, bom: true });
@@ -14,8 +15,7 @@ export async function startConsole(options = {}) {
 }
 
 /** Someone who has the password fails all three tries. Gives their browser, which is at the code. */
-export async function failThrice(site, owner, typing = thief()) {
-  const client = browser(site);
+export async function failThrice(site, owner, client = browser(site), typing = thief()) {
   await owner.signIn(client, typing).expect(200);
   for (let i = 0; i < 2; i++) await client.post('/verify', { text: owner.password, sample: typing(owner.password) });
   return client;
@@ -46,3 +46,22 @@ export const attempt = (accountId, at, fields = {}) => ({
   newAccount: 0,
   ...fields,
 });
+
+export const REJECTED = { outcome: 'code', tries: 3, matched: 0, score: -9 };
+
+/** Adds accounts, each with the sign-ins that `history` gives for its number. */
+export async function addHistories(site, prefix, count, history) {
+  const [{ db }, now] = [await site.store(), site.now()];
+  await db.transaction().execute(async (tx) => {
+    for (let n = 0; n < count; n++) {
+      await addAccount(tx, prefix + n, { enrolled: 1, consentedAt: 1 });
+      for (const [i, fields] of history(n).entries()) await saveAttempt(tx, attempt(prefix + n, now - i, fields));
+    }
+  });
+}
+
+/** A page's words, as a reader sees them. */
+export async function wordsOf(client, path) {
+  const { text } = await client.page(path).expect(200);
+  return text.replace(/<[^>]*>/g, ' ').replace(/\s+/g, ' ');
+}

@@ -1,12 +1,22 @@
 import { describe, expect, it } from 'vitest';
 import { curvesOf, eerOf } from '../../src/admin/rates/curves.js';
-import { farAt } from '../../src/admin/rates/false-accepts.js';
+import { farCurve, farInForce } from '../../src/admin/rates/false-accepts.js';
 import { figureOf } from '../../src/admin/rates/figure.js';
+import { thresholdOf } from '../../src/rhythm/index.js';
 import { normal, seeded } from '../../src/rhythm/random.js';
 import { binOf, CLUSTERS } from '../../src/store/daily-stats.js';
 
 const times = (count, make) => Array.from({ length: count }, (_, i) => make(i));
 const share = (list) => list.filter(Boolean).length / list.length;
+
+/** Scores are given as the highest strictness that each passes. */
+const trial = (scores, fields = {}) => ({
+  ...{ text: 'password', attacker: 'person', browser: 'new', threshold: null, createdAt: 0, typists: [] },
+  scores: scores.map((score) => score + thresholdOf(0, 'new')),
+  ...fields,
+});
+const farAt = (trials, strictness) => farCurve(trials, 'new')(strictness);
+const MEASURED = { text: 'phrase', attacker: 'other_user' };
 
 describe('intervals', () => {
   it("are Wilson's where every trial is its own cluster", () => {
@@ -22,7 +32,7 @@ describe('intervals', () => {
   it('say "too few" of few trials, and of many trials from few accounts', () => {
     expect(figureOf('model', [])).toMatchObject({ rate: null, count: 0, low: 0, high: 1, tooFew: true });
     const few = times(20, () => ({ events: 0, count: 1 }));
-    expect(figureOf('model', few).tooFew).toBe(true);
+    expect(figureOf('model', few)).toMatchObject({ tooFew: true, needs: { count: 30, accounts: 5 } });
     const one = figureOf('model', [{ events: 50, count: 5000 }]);
     expect(one.tooFew).toBe(true);
     expect(one.high).toBeGreaterThan(0.5);
@@ -50,12 +60,47 @@ describe('intervals', () => {
       const trials = times(60, () => {
         const ease = normal(random);
         const scores = knack.map((each) => (each + ease + normal(random)) / Math.sqrt(3));
-        return { text: 'phrase', threshold: null, scores, typists: knack.map((_, i) => `typist ${i}`) };
+        return trial(scores, { ...MEASURED, typists: knack.map((_, i) => `typist ${i}`) });
       });
       const { low, high } = farAt(trials, 1.645).measured;
       return low <= 0.05 && 0.05 <= high;
     });
     expect(share(covered)).toBeGreaterThan(0.92);
+  });
+});
+
+describe('the FAR in force', () => {
+  const typists = times(20, (i) => `typist ${i}`);
+  const passedBy = (some, createdAt) =>
+    trial(
+      typists.map((_, i) => (some.includes(i) ? 1 : -1)),
+      { ...MEASURED, typists, createdAt },
+    );
+  const regulars = times(30, (i) => passedBy(i % 7 === 1 ? [i % 20] : [], i));
+  const YEAR = 365 * 86_400_000;
+
+  it('says so when a flood of odd typists thins it out, also once they are no longer new', () => {
+    const before = farInForce(regulars, 'new', 0, YEAR).measured;
+    const flooded = [...regulars, ...times(100, () => passedBy([], YEAR))];
+    expect(farInForce(flooded, 'new', 0, YEAR).measured.without).toEqual({ accounts: 'new', rate: before.rate });
+    const { without } = farInForce(flooded, 'new', 0, 2 * YEAR).measured;
+    expect(without.accounts).toBe('newer');
+    expect(without.rate / before.rate).toBeGreaterThan(0.8);
+  });
+
+  it('says so when a few accounts make most of it, and not when all are alike', () => {
+    const alike = times(30, (i) => passedBy([i % 20], i));
+    expect(farInForce(alike, 'new', 0, YEAR).measured.without).toBeUndefined();
+    const open = times(3, (i) => passedBy([...typists.keys()], i));
+    expect(farInForce([...alike, ...open], 'new', 0, YEAR).measured.without).toBeDefined();
+  });
+
+  it('takes the easier text for a person', () => {
+    const passwords = times(30, () => trial(times(10, (i) => (i < 4 ? 1 : -1))));
+    expect(farInForce([...regulars, ...passwords], 'new', 0, YEAR).person).toMatchObject({
+      rate: 0.4,
+      source: 'model',
+    });
   });
 });
 
@@ -76,16 +121,17 @@ describe('curves', () => {
       const facts = {
         outcome: matched ? 'match' : 'code',
         monitor: 0,
-        tries: Math.min(tries, 2),
+        browser: i % 3 ? 'known' : 'new',
+        tries,
         matched,
         label: null,
       };
-      return { ...facts, clusters, bins: [1], firstBin: binOf(score) };
+      return { ...facts, clusters, bins: [1], firstBin: binOf(score + thresholdOf(0, facts.browser)) };
     });
   }
   const frrOf = (threshold) => share(play(threshold).map(({ matched }) => !matched));
   const random = seeded(4);
-  const trials = times(50, () => ({ text: 'password', typists: [], scores: times(100, () => 2 * normal(random) - 2) }));
+  const trials = times(50, () => trial(times(100, () => 2 * normal(random) - 2)));
   const curves = curvesOf(play(0), trials, 0);
   const at = (threshold) => curves.points.find((point) => point.threshold === threshold);
 

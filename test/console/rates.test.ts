@@ -1,16 +1,16 @@
 import { describe, expect, it } from 'vitest';
-import { TEMPLATES_SURVEYED } from '../../src/admin/rates/far-estimate.js';
+import { TEMPLATES_SAMPLED } from '../../src/admin/rates/far-estimate.js';
 import { SHEETS } from '../../src/admin/rates/sheets.js';
 import { groupName, readGroup } from '../../src/factors/rhythm/cohort.js';
 import { templateName, toBytes } from '../../src/factors/rhythm/templates.js';
 import { adminRoutes } from '../../src/http/routes/admin/index.js';
-import { enrol, simulateTypist } from '../../src/rhythm/index.js';
+import { enrol, simulateTypist, thresholdOf } from '../../src/rhythm/index.js';
 import { saveAttempt } from '../../src/store/attempts.js';
 import { loadSecrets } from '../../src/store/secrets.js';
 import { DAY_MS } from '../../src/time.js';
 import { startApp } from '../support/app.js';
-import { browser, enrolText, PASSWORD, signUp, typist } from '../support/people.js';
-import { addAccount, attempt, failThrice, startConsole } from './admin.js';
+import { browser, enrolText, PASSWORD, signUp, thief, typist } from '../support/people.js';
+import { addAccount, attempt, failThrice, REJECTED, startConsole } from './admin.js';
 
 describe('the console', () => {
   it('is for admins only, on every route', async () => {
@@ -39,9 +39,9 @@ describe('the console', () => {
   });
 
   it('counts a code after failed rhythm as a false reject, and keeps abandoned sign-ins apart', async () => {
-    const { site, admin, read, csv } = await startConsole();
+    const { site, admin, codes, read, csv } = await startConsole();
     const owner = await signUp(site);
-    for (let i = 0; i < 3; i++) await owner.signIn(browser(site)).expect(200);
+    for (let i = 0; i < 3; i++) await owner.signIn(owner.client).expect(200);
     await failThrice(site, owner);
     expect((await read('/admin/rates')).signIns).toMatchObject({ judged: 3, abandoned: 0, underWay: 1 });
 
@@ -49,7 +49,7 @@ describe('the console', () => {
     const back = browser(site);
     await owner.signIn(back);
     await back.post('/verify', { code: owner.codes[0] }).expect(200);
-    await (await failThrice(site, owner)).post('/verify', { code: owner.codes[1] }).expect(200);
+    await (await failThrice(site, owner, back)).post('/verify', { code: owner.codes[1] }).expect(200);
     site.skip(11 * 60_000);
 
     const rates = await read('/admin/rates');
@@ -60,12 +60,45 @@ describe('the console', () => {
 
     const { attempts } = await read(`/admin/user?id=${owner.user.id}`);
     const find = (outcome) => attempts.findLast((each) => each.outcome === outcome).at;
-    await admin.post('/admin/user/label', { id: owner.user.id, at: find('open'), label: 'owner' }).expect(200);
-    await owner.client.post('/account/not-me', { at: find('match') }).expect(200);
+    await admin
+      .post('/admin/user/label', { id: owner.user.id, at: find('open'), label: 'owner', code: codes[0] })
+      .expect(200);
+    await back.post('/account/not-me', { at: find('match'), confirm: true }).expect(200);
     const labelled = await read('/admin/rates');
-    expect(labelled.frr).toMatchObject({ observed: { events: 1, count: 3 }, confirmed: { events: 1, count: 1 } });
+    expect(labelled.frr).toMatchObject({ observed: { events: 2, count: 4 }, confirmed: { events: 1, count: 1 } });
     expect(labelled.far.confirmed).toMatchObject({ events: 1, count: 1, source: 'reported' });
     expect(labelled.signIns).toMatchObject({ abandoned: 0, disowned: 1 });
+  });
+
+  it.for(['known', 'new'])(
+    'counts an owner who fails, cancels and comes back with a code, in a %s browser',
+    async (kind) => {
+      const { site, read } = await startConsole();
+      const owner = await signUp(site);
+      const client = await failThrice(site, owner, kind === 'known' ? owner.client : browser(site));
+      await client.post('/logout').expect(200);
+      expect((await owner.signIn(client)).body.next).toBe('code');
+      await client.post('/verify', { code: owner.codes[0] }).expect(200);
+      site.skip(11 * 60_000);
+
+      const { frr, browsers, signIns, summary } = await read('/admin');
+      expect([frr.observed, browsers[kind].frr]).toMatchObject(Array(2).fill({ events: 1, count: 1 }));
+      expect(signIns.abandoned).toBe(0);
+      expect(summary).toMatchObject({ troubled: { owners: 1, atLeast: false }, stopped: { failed: 0 }, attacked: 0 });
+      expect((await read('/admin/users?list=suspect')).users).toEqual([]);
+      expect((await read('/admin/users?list=rejected')).users).toMatchObject([{ username: 'owner', attempts: 1 }]);
+    },
+  );
+
+  it('counts one rejection where an owner spends their tries over two sign-ins', async () => {
+    const { site, read } = await startConsole();
+    const owner = await signUp(site);
+    await owner.signIn(owner.client, thief(98)).expect(200);
+    await owner.client.post('/logout').expect(200);
+    await (await failThrice(site, owner, owner.client)).post('/verify', { code: owner.codes[0] }).expect(200);
+    const { frr, signIns } = await read('/admin/rates');
+    expect(frr.observed).toMatchObject({ events: 1, count: 1 });
+    expect(signIns).toMatchObject({ restarted: 1, abandoned: 0, underWay: 0 });
   });
 
   it('measures phrase templates against the probes only, and never against their own owner', async () => {
@@ -94,12 +127,10 @@ describe('the console', () => {
       rhythm: { mode: ({ username }) => (username === 'admin' ? 'enforce' : 'monitor') },
     });
     const type = typist(3);
+    const clients = { ready: browser(site), new: browser(site) };
     const signIn = (typing) =>
-      browser(site)
-        .post('/login', { username: 'ready', password: PASSWORD, sample: typing?.(PASSWORD) })
-        .expect(200);
-    for (const username of ['ready', 'new']) {
-      const client = browser(site);
+      clients.ready.post('/login', { username: 'ready', password: PASSWORD, sample: typing?.(PASSWORD) }).expect(200);
+    for (const [username, client] of Object.entries(clients)) {
       await client.post('/register', { username, password: PASSWORD }).expect(201);
       await client.post('/enrol', { consent: true }).expect(200);
     }
@@ -117,7 +148,7 @@ describe('the console', () => {
   it('splits by day, device and text, over the period that is asked for', async () => {
     const { site, admin, adminId, read, csv } = await startConsole();
     const { db } = await site.store();
-    const rejected = { outcome: 'code', tries: 3, matched: 0, score: -2.5 };
+    const rejected = { ...REJECTED, score: thresholdOf(-2.5, 'known') };
     await saveAttempt(db, attempt(adminId, site.now() - 10 * DAY_MS, { ...rejected, device: 'touch' }));
     await saveAttempt(db, attempt(adminId, site.now() - 2 * DAY_MS, { text: 'phrase' }));
     await browser(site).post('/register', { username: 'weak', password: 'password' }).expect(422);
@@ -149,7 +180,7 @@ describe('the console', () => {
       cohort: 0,
     });
     await db.transaction().execute(async (tx) => {
-      for (let i = 0; i < TEMPLATES_SURVEYED + 20; i++) {
+      for (let i = 0; i < TEMPLATES_SAMPLED + 20; i++) {
         const id = String(i).padStart(9, '0');
         await addAccount(tx, id);
         await (await loadSecrets(tx, sealer, id)).write(
@@ -161,7 +192,7 @@ describe('the console', () => {
     });
     expect((await read('/admin')).waiting).toBeGreaterThan(0);
     expect((await read('/admin/rates')).far.modelled).toMatchObject({
-      count: 100 * (TEMPLATES_SURVEYED - 1),
+      count: 100 * (TEMPLATES_SAMPLED - 1),
       tooFew: false,
     });
     expect((await read('/admin')).waiting).toBe(0);

@@ -1,99 +1,116 @@
 import { describe, expect, it } from 'vitest';
-import { SCORE_RANGE, STRICTNESS } from '../../src/rhythm/index.js';
+import { USUAL_STRICTNESS } from '../../src/admin/rates/what-if.js';
+import { SCORE_RANGE, STRICTNESS, thresholdOf } from '../../src/rhythm/index.js';
 import { startApp } from '../support/app.js';
 import { browser, signUp } from '../support/people.js';
-import { startConsole } from './admin.js';
+import { addHistories, REJECTED, startConsole, wordsOf } from './admin.js';
 
 const LOOSE = SCORE_RANGE.min + 1;
+const STALE_MS = 11 * 60_000;
 
-describe('the threshold', () => {
+describe('the strictness', () => {
   it('reaches another instance at its next try, is logged, and can be taken back', async () => {
     const { site, admin, read } = await startConsole();
     const other = await startApp({ database: site.database });
     const owner = await signUp(other);
-    await admin.post('/admin/threshold', { threshold: SCORE_RANGE.max }).expect(200);
+    await admin.post('/admin/threshold', { threshold: SCORE_RANGE.max, confirm: true }).expect(200);
     expect((await owner.signIn(browser(other))).body.next).toBe('retype');
     expect(await read('/admin/rates')).toMatchObject({ threshold: SCORE_RANGE.max, far: { modelled: { rate: 0 } } });
 
     await admin.post('/admin/threshold', { threshold: null, confirm: true }).expect(200);
-    expect((await owner.signIn(browser(other))).body.next).toBe('done');
+    expect((await owner.signIn(owner.client)).body.next).toBe('done');
+    const { attempts } = await read(`/admin/user?id=${owner.user.id}`);
+    expect(attempts.map(({ strictness }) => strictness)).toEqual([STRICTNESS.balanced, SCORE_RANGE.max, null]);
     expect((await read('/admin/audit')).entries).toMatchObject([
       { admin: 'admin', action: 'thresholdCleared', details: { from: SCORE_RANGE.max, to: STRICTNESS.balanced } },
       { admin: 'admin', action: 'threshold', details: { from: STRICTNESS.balanced, to: SCORE_RANGE.max, far: 0 } },
     ]);
   });
 
-  it('needs a confirmation and a code exactly where it lets in over 10%', async () => {
-    const { site, admin, codes, read } = await startConsole();
-    for (let seed = 1; seed <= 5; seed++) await signUp(site, { username: `user${seed}`, seed });
-    const { points } = (await read('/admin/threshold')).curves;
-    const safe = points.findIndex(({ modelled }) => modelled.rate <= 0.1);
-
-    const refusal = await admin.post('/admin/threshold', { threshold: points[safe - 1].threshold }).expect(409);
-    expect(refusal.body.error).toMatchObject({ code: 'confirmation_required', far: points[safe - 1].modelled.rate });
-    expect((await read('/admin/rates')).threshold).toBe(STRICTNESS.balanced);
-    expect((await read('/admin/audit')).entries).toEqual([]);
-
-    await admin.post('/admin/threshold', { threshold: points[safe].threshold }).expect(200);
-    await admin.post('/admin/threshold', { threshold: LOOSE, confirm: true }).expect(401);
-    await admin.post('/admin/threshold', { threshold: LOOSE, confirm: true, code: 'wrong' }).expect(401);
-    expect((await read('/admin/rates')).threshold).toBe(points[safe].threshold);
-    await admin.form('/admin/threshold', { threshold: LOOSE, confirm: 'on', code: codes[0] }).expect(303);
-    expect((await read('/admin/rates')).far.modelled.rate).toBeGreaterThan(0.5);
-  });
-
-  it('shows the new recovery codes of an admin who spends one of their last on it', async () => {
-    const { admin, codes } = await startConsole();
-    const apply = (code) => admin.form('/admin/threshold', { threshold: LOOSE, confirm: 'on', code });
-    for (const code of codes.slice(0, 7)) await apply(code).expect(303);
-    expect((await apply(codes[7]).expect(200)).text.match(/<li><code>/g)).toHaveLength(10);
-  });
-
-  it('needs one below the presets while there is nothing to measure', async () => {
-    const { site, admin } = await startConsole();
+  it('needs confirming outside the usual range, with nothing to measure', async () => {
+    const { site, admin, adminId, read } = await startConsole();
     await (await site.store()).db.deleteFrom('keygait_secrets').where('name', 'like', 'template:%').execute();
-    await admin.post('/admin/threshold', { threshold: STRICTNESS.relaxed - 0.1 }).expect(409);
-    await admin.post('/admin/threshold', { threshold: STRICTNESS.relaxed }).expect(200);
+    const { min, max } = USUAL_STRICTNESS;
+    for (const path of ['/admin/threshold', '/admin/user/threshold']) {
+      for (const threshold of [-14, min - 0.1, max + 0.1, 15, 20]) {
+        const { body } = await admin.post(path, { id: adminId, threshold }).expect(409);
+        expect(body.error.message).toContain('every preset');
+      }
+    }
+    expect((await read('/admin/audit')).entries).toEqual([]);
+    for (const threshold of [min, max]) await admin.post('/admin/threshold', { threshold }).expect(200);
+  });
+
+  it('needs a proof and a confirmation however the estimate has been steered, for the site and for one account', async () => {
+    const { site, admin, codes, read } = await startConsole();
+    const owner = await signUp(site);
+    // With no template left in the sample, no estimate can object.
+    await admin.post('/admin/user/action', { id: owner.user.id, action: 'disable' }).expect(200);
+    await (await site.store()).db.deleteFrom('keygait_secrets').where('name', 'like', 'template:%').execute();
+    site.skip(STALE_MS);
+    for (const path of ['/admin/threshold', '/admin/user/threshold']) {
+      for (const threshold of [-14, STRICTNESS.relaxed]) {
+        const { body } = await admin.post(path, { id: owner.user.id, threshold, confirm: true }).expect(403);
+        expect(body.error.code).toBe('proof_required');
+      }
+    }
+    await admin.post('/admin/threshold', { threshold: -14, confirm: true, code: owner.codes[0] }).expect(401);
+    await admin.post('/admin/threshold', { threshold: -14, code: codes[0] }).expect(409);
+    expect((await read('/admin/rates')).threshold).toBe(STRICTNESS.balanced);
+
+    // Copying the site's to one account is no way around it.
+    await admin.post('/admin/threshold', { threshold: -14, confirm: true }).expect(200);
+    await admin.post('/admin/user/threshold', { id: owner.user.id, threshold: -14 }).expect(409);
+  });
+
+  it('gives the expected FAR with a refusal, and applies once confirmed', async () => {
+    const { admin, read } = await startConsole();
+    const { error } = (await admin.post('/admin/threshold', { threshold: LOOSE }).expect(409)).body;
+    expect(error.message).toContain(`About ${(100 * error.far).toFixed(1)}% of impostors`);
+    await admin.form('/admin/threshold', { threshold: LOOSE, confirm: 'on' }).expect(303);
+    expect((await read('/admin/rates')).far.modelled.rate).toBe(error.far);
+    expect((await read('/admin')).summary.nextStep).toBe('raiseStrictness');
+  });
+
+  it('needs confirming within the usual range too, where it would reject many owners', async () => {
+    const { site, admin } = await startConsole();
+    const barely = { score: thresholdOf(0.5, 'known') };
+    await addHistories(site, 'owner', 20, (n) => [n < 2 ? REJECTED : barely, barely]);
+    const { error } = (await admin.post('/admin/threshold', { threshold: STRICTNESS.strict }).expect(409)).body;
+    expect(error.message).toContain('of owners’ sign-ins would be rejected');
+  });
+
+  it("can be cleared where it equals the app's setting", async () => {
+    const { admin } = await startConsole();
+    const canClear = async () => (await wordsOf(admin, '/admin/threshold')).includes('Go back to the app’s setting');
+    expect(await canClear()).toBe(false);
+    await admin.post('/admin/threshold', { threshold: STRICTNESS.balanced, confirm: true }).expect(200);
+    expect(await canClear()).toBe(true);
+    await admin.form('/admin/threshold', { threshold: 'null', confirm: 'on' }).expect(303);
+    expect(await canClear()).toBe(false);
   });
 
   it('refuses anything but a number in range, or null', async () => {
     const { admin } = await startConsole();
-    for (const threshold of [
-      undefined,
-      '',
-      ' ',
-      'strict',
-      true,
-      [],
-      [1],
-      'Infinity',
-      SCORE_RANGE.min,
-      SCORE_RANGE.max + 1,
-    ]) {
+    const bad = [undefined, '', ' ', 'strict', true, [], [1], 'Infinity', SCORE_RANGE.min, SCORE_RANGE.max + 1];
+    for (const threshold of bad) {
       const { status } = await admin.post('/admin/threshold', { threshold, confirm: true });
       expect(status, JSON.stringify(threshold)).toBe(400);
     }
   });
 
-  it("can be an account's own, which takes a code when it is lower", async () => {
-    const { site, admin, codes, read } = await startConsole();
+  it("can be an account's own", async () => {
+    const { site, admin, read } = await startConsole();
     const owner = await signUp(site);
-    const set = (body) => admin.post('/admin/user/threshold', { id: owner.user.id, ...body });
+    const set = (body) => admin.post('/admin/user/threshold', { id: owner.user.id, confirm: true, ...body });
     await set({ threshold: SCORE_RANGE.max }).expect(200);
     expect((await owner.signIn(browser(site))).body.next).toBe('retype');
+    await set({ threshold: LOOSE }).expect(200);
+    expect((await read('/admin/rates')).far.modelled.rate).toBeGreaterThan(0.2);
 
-    await set({ threshold: LOOSE, code: codes[0] }).expect(409);
-    await set({ threshold: LOOSE, confirm: true }).expect(401);
-    await set({ threshold: LOOSE, confirm: true, code: owner.codes[0] }).expect(401);
-    await set({ threshold: LOOSE, confirm: true, code: codes[0] }).expect(200);
-    expect((await read('/admin/rates')).far.modelled.rate).toBeGreaterThan(0.3);
-
-    await set({ threshold: null }).expect(200);
+    await set({ threshold: null, confirm: false }).expect(200);
     expect((await read(`/admin/user?id=${owner.user.id}`)).account.threshold).toBeNull();
-    expect((await read('/admin/audit')).entries.map(({ details }) => details.to)).toEqual([
-      null,
-      LOOSE,
-      SCORE_RANGE.max,
-    ]);
+    const { entries } = await read('/admin/audit');
+    expect(entries.map(({ details }) => details.to)).toEqual([null, LOOSE, SCORE_RANGE.max]);
   });
 });

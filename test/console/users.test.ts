@@ -5,7 +5,7 @@ import { saveAttempt } from '../../src/store/attempts.js';
 import { loadSecrets } from '../../src/store/secrets.js';
 import { tokenOf } from '../support/app.js';
 import { browser, NEW_PASSWORD, signUp } from '../support/people.js';
-import { addAccount, attempt, failThrice, startConsole } from './admin.js';
+import { addAccount, attempt, failThrice, startConsole, wordsOf } from './admin.js';
 
 const namesOf = ({ users }) => users.map(({ username }) => username);
 
@@ -57,7 +57,7 @@ describe('the list of users', () => {
       for (const [i, fields] of history.entries()) await saveAttempt(db, attempt(id, site.now() - 1000 * i, fields));
     }
     expect((await read('/admin/users?list=rejected')).users).toMatchObject([
-      { username: 'unsteady', attempts: 2 },
+      { username: 'unsteady', attempts: 3 },
       { username: 'unlucky', attempts: 1 },
     ]);
     expect((await read('/admin/users?list=suspect')).users).toMatchObject([
@@ -89,6 +89,89 @@ describe('the list of users', () => {
   });
 });
 
+describe("an account's state", () => {
+  const wrongPasswords = async (site) => {
+    for (let i = 0; i < 10; i++) await browser(site).post('/login', { username: 'owner', password: 'wrong' });
+  };
+  const wrongCodes = async (site, owner) => {
+    const client = browser(site);
+    await owner.signIn(client, null);
+    for (let i = 0; i < 5; i++) await client.post('/verify', { code: '000000' }).expect(401);
+  };
+  const CASES = {
+    'wrong passwords': [wrongPasswords, ['locked'], /Too many wrong passwords .* lifts by itself at .* Unlock/],
+    'wrong codes': [wrongCodes, ['locked'], /Too many wrong codes .* Unlock/],
+    "a stranger's tries": [failThrice, ['attacked', 'triesSpent'], /Under attack .* reset link .* in new browsers/],
+    'tries in a known browser': [
+      (site, owner) => failThrice(site, owner, owner.client),
+      ['attacked', 'triesSpent'],
+      /in a known browser/,
+    ],
+    'being disabled': [(site) => site.auth.accounts.disable('owner'), ['disabled'], /is refused. Enable/],
+  };
+
+  it.for(Object.keys(CASES))('shows %s, on its page and in the lists, until an admin lifts it', async (cause) => {
+    const [bringAbout, states, words] = CASES[cause];
+    const { site, admin, read } = await startConsole();
+    const owner = await signUp(site);
+    const { id } = owner.user;
+    const opening = async () => (await wordsOf(admin, `/admin/user?id=${id}`)).split('Sign-ins')[0];
+    expect(await opening()).toContain('in good order');
+
+    await bringAbout(site, owner);
+    expect(await opening()).toMatch(words);
+    expect((await read('/admin/users')).users.map((user) => user.states)).toEqual([[], states]);
+    for (const list of ['locked', 'triesSpent', 'attacked', 'disabled']) {
+      expect(namesOf(await read(`/admin/users?list=${list}`)), list).toEqual(states.includes(list) ? ['owner'] : []);
+    }
+    await admin.post('/admin/user/action', { id, action: states[0] === 'disabled' ? 'enable' : 'unlock' }).expect(200);
+    expect((await read(`/admin/user?id=${id}`)).account.states).toEqual(states.filter((state) => state === 'attacked'));
+  });
+
+  it('is under attack from a stopped or reported sign-in until the password is changed', async () => {
+    const { site, admin, codes, read } = await startConsole();
+    const owner = await signUp(site);
+    const attacked = async () => namesOf(await read('/admin/users?list=attacked'));
+    site.skip(1000);
+    await owner.signIn(browser(site), null).expect(200);
+    expect(await attacked()).toEqual([]);
+    site.skip(11 * 60_000);
+    expect(await attacked()).toEqual(['owner']);
+
+    const [{ at }] = (await read(`/admin/user?id=${owner.user.id}`)).attempts;
+    await admin.post('/admin/user/label', { id: owner.user.id, at, label: 'impostor', code: codes[0] }).expect(200);
+    expect(await attacked()).toEqual(['owner']);
+    const token = tokenOf(await site.auth.accounts.reset('owner'));
+    await browser(site).post('/reset', { token, password: NEW_PASSWORD }).expect(200);
+    expect(await attacked()).toEqual([]);
+  });
+});
+
+describe('CSV files', () => {
+  it('have their header when they are empty', async () => {
+    const { site, admin } = await startConsole();
+    await addAccount((await site.store()).db, 'idle');
+    const headers = {
+      '/admin/users.csv?list=locked': 'id,username,',
+      '/admin/audit.csv': 'id,at,admin,',
+      '/admin/user/attempts.csv?id=idle': 'at,outcome,',
+      '/admin/overview.csv?table=eer': 'rate,threshold,',
+      '/admin/overview.csv?table=refusals': 'reason,count',
+    };
+    for (const [path, header] of Object.entries(headers)) {
+      const lines = (await admin.get(path).expect(200)).text.trim().split('\n');
+      expect(lines, path).toEqual([expect.stringMatching(`^${header}`)]);
+    }
+  });
+
+  it('of attempts are named for their account', async () => {
+    const { admin, adminId } = await startConsole();
+    const { headers } = await admin.get(`/admin/user/attempts.csv?id=${adminId}`).expect(200);
+    expect(headers['content-disposition']).toContain(`keygait-attempts-admin-${adminId}.csv`);
+    await admin.get('/admin/user/attempts.csv?id=nobody').expect(404);
+  });
+});
+
 describe('one user', () => {
   it("shows nothing of the password's length or timings", async () => {
     const { site, read } = await startConsole();
@@ -106,15 +189,14 @@ describe('one user', () => {
   });
 
   it('can be unlocked, signed out, disabled, enabled and re-enrolled, each with an entry in the log', async () => {
-    const { site, admin, adminId, codes, read } = await startConsole();
+    const { site, admin, adminId, read } = await startConsole();
     const owner = await signUp(site);
     const act = (action, more) => admin.post('/admin/user/action', { id: owner.user.id, action, ...more });
     const next = async () => (await owner.signIn(browser(site))).body.next;
 
     await failThrice(site, owner);
-    await act('unlock').expect(401);
     expect(await next()).toBe('code');
-    await act('unlock', { code: codes[0] }).expect(200);
+    await act('unlock').expect(200);
     expect(await next()).toBe('done');
     await act('endSessions').expect(200);
     expect(await owner.client.isSignedIn()).toBe(false);
@@ -137,23 +219,6 @@ describe('one user', () => {
     );
   });
 
-  it("gets a reset link only for a code of the admin's own, whose codes never run out", async () => {
-    const { site, admin, codes, read } = await startConsole();
-    const owner = await signUp(site);
-    const ask = (code) => admin.post('/admin/user/reset-link', { id: owner.user.id, code });
-    await ask().expect(401);
-    await ask(owner.codes[0]).expect(401);
-    const { link } = (await ask(codes[0]).expect(200)).body;
-    await ask(codes[0]).expect(401);
-    expect(JSON.stringify(await read('/admin/audit'))).not.toContain(tokenOf(link));
-    const reset = await browser(site).post('/reset', { token: tokenOf(link), password: NEW_PASSWORD });
-    expect(reset.body.next).toBe('enrol');
-
-    for (const code of codes.slice(1, 7)) expect((await ask(code)).body.recoveryCodes).toBeUndefined();
-    const { recoveryCodes } = (await ask(codes[7])).body;
-    await ask(recoveryCodes[0]).expect(200);
-  });
-
   it("loses an accepted sign-in from the template once it is marked as someone else's", async () => {
     const { site, admin, read } = await startConsole();
     const owner = await signUp(site);
@@ -162,7 +227,7 @@ describe('one user', () => {
     const entries = async () =>
       fromBytes((await loadSecrets(db, sealer, id)).read(templateName('password', 'keyboard'))).template.entries;
     const before = await entries();
-    const intruder = browser(site);
+    const intruder = owner.client;
     await owner.signIn(intruder).expect(200);
     expect(await entries()).toHaveLength(before.length + 1);
 

@@ -17,7 +17,11 @@ export interface Figure {
   low: number;
   high: number;
   tooFew: boolean;
+  /** While it is `tooFew`: the count that it needs, and from how many accounts. */
+  needs?: { count: number; accounts: number };
   source: Source;
+  /** Present where some accounts sway the figure. `rate` is the figure without them, or null if too little is left. */
+  without?: { accounts: 'few' | 'new' | 'newer'; rate: number | null };
 }
 
 /** Trials that may resemble each other, such as one account's. */
@@ -33,7 +37,8 @@ export interface Precision {
 }
 
 export const MIN_COUNT = 30;
-const MIN_CLUSTERS = 5;
+export const MIN_CLUSTERS = 5;
+export const NEEDS: NonNullable<Figure['needs']> = { count: MIN_COUNT, accounts: MIN_CLUSTERS };
 
 /** A few events cannot show how they cluster, so this much likeness within a cluster counts as two events' worth. */
 const ASSUMED = { correlation: 0.05, events: 2 };
@@ -94,7 +99,7 @@ export function figureOf(source: Source, ...groupings: Cluster[][]): Figure {
   const { events, count } = totalOf(groupings[0]!);
   const { rate, low, high } = rangeOf(count && events / count, precisionOf(...groupings));
   const tooFew = count < MIN_COUNT || fewestClusters(groupings) < MIN_CLUSTERS;
-  return { rate: count ? rate : null, count, events, low, high, tooFew, source };
+  return { rate: count ? rate : null, count, events, low, high, tooFew, ...(tooFew && { needs: NEEDS }), source };
 }
 
 /** A share of everyone, which has no sampling error. */

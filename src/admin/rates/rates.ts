@@ -1,13 +1,9 @@
 import type { Services } from '../../accounts/services.js';
-import { siteStrictness } from '../../accounts/strictness.js';
-import { IDLE_MS } from '../../flow/pending.js';
-import { type AccountCounts, countAccounts } from '../../store/admin-queries.js';
-import { countOpen } from '../../store/attempts.js';
-import { type Day, foldChanges, readDays, type Tally } from '../../store/daily-stats.js';
-import { DAY_MS } from '../../time.js';
+import type { Browser } from '../../rhythm/index.js';
+import { dateOf, type Evidence, gatherEvidence } from './evidence.js';
 import { type Far, farInForce } from './false-accepts.js';
-import { estimateFar, type Survey } from './far-estimate.js';
-import { censusOf, type Figure } from './figure.js';
+import { censusOf, type Figure, type Range } from './figure.js';
+import { forecastFrr, ownersAmong } from './frr-forecast.js';
 import {
   confirmedFar,
   confirmedFrr,
@@ -15,79 +11,81 @@ import {
   firstTryFrr,
   KINDS,
   observedFrr,
+  scoredOwner,
   withoutSample,
   wouldBeChallenged,
 } from './sign-ins.js';
 
-/** All that the figures of one period are made from. */
-export interface Evidence extends Survey {
-  firstDay: number;
-  today: number;
-  threshold: number;
-  days: Day[];
-  tallies: Tally[];
-  accounts: AccountCounts;
-  underWay: { tried: number; all: number };
+export interface BrowserRates {
+  frr: Figure;
+  /** While `frr` has too few sign-ins: what those at earlier strictnesses foretell of it, if they are enough. */
+  frrForecast: Range | null;
+  far: Far;
 }
+
+type SignInKind =
+  'judged' | 'unjudged' | 'monitored' | 'restarted' | 'abandoned' | 'leftUntried' | 'underWay' | 'disowned';
 
 export interface Rates {
   /** The sign-ins are those from this day on, in UTC. The FARs are of the templates as they are now. */
   since: string;
+  /** The site's strictness. */
   threshold: number;
+  /** Of all browsers. */
   frr: { observed: Figure; firstTry: Figure; confirmed: Figure };
-  far: Far & { confirmed: Figure };
+  /** `measured` and `modelled` are of a new browser, where a thief nearly always is. */
+  far: { measured: Figure; modelled: Figure; confirmed: Figure };
+  browsers: Record<Browser, BrowserRates>;
   monitor: { challenged: Figure; noSample: Figure; ready: Figure };
-  signIns: Record<'judged' | 'unjudged' | 'monitored' | 'abandoned' | 'leftUntried' | 'underWay' | 'disowned', number>;
+  signIns: Record<SignInKind, number>;
+  /** Owners' scored sign-ins that are not in the rates, by the reason. */
+  leftOut: { busyAccounts: number; otherStrictness: number };
 }
 
-export const dateOf = (day: number): string => new Date(day * DAY_MS).toISOString().slice(0, 10);
-
-/** `period` is in days, today included; without one, all that is kept. `patient` is as for `takeSurvey`. */
-export async function gatherEvidence(
-  services: Services,
-  period: number | undefined,
-  patient: boolean,
-): Promise<Evidence> {
-  const { store, settings } = services;
-  const now = settings.now();
-  const today = Math.floor(now / DAY_MS);
-  const firstDay = today - Math.min((period ?? Infinity) - 1, settings.keepAttemptsDays, today);
-  const [days, underWay, accounts, threshold, survey] = await Promise.all([
-    foldChanges(store.db).then(() => readDays(store.reader, firstDay)),
-    countOpen(store.reader, Math.max(now - IDLE_MS.verify, firstDay * DAY_MS)),
-    countAccounts(store.reader),
-    siteStrictness(services, store.reader),
-    estimateFar(services, patient),
-  ]);
-  const tallies = days.flatMap((day) => day.tallies);
-  return { firstDay, today, threshold, days, tallies, accounts, underWay, ...survey };
+function browserRatesOf({ typical, inForce, trials, strictness, now }: Evidence, browser: Browser): BrowserRates {
+  const frr = observedFrr(inForce.filter((tally) => tally.browser === browser));
+  const owners = ownersAmong(typical);
+  const hasEarlier = owners.mode === 'enforced' && owners.tallies.some((tally) => tally.strictness !== strictness);
+  const frrForecast = frr.tooFew && hasEarlier ? forecastFrr(owners, strictness, browser) : null;
+  return { frr, frrForecast, far: farInForce(trials, browser, strictness, now) };
 }
 
-export function ratesOf({ firstDay, threshold, tallies, trials, accounts, underWay }: Evidence): Rates {
-  const count = (kind: keyof typeof KINDS): number => countOf(tallies.filter(KINDS[kind]));
+function countSignIns({ all, underWay }: Evidence): Rates['signIns'] {
+  const count = (kind: keyof typeof KINDS): number => countOf(all.filter(KINDS[kind]));
   const abandoned = Math.max(0, count('abandoned') - underWay.tried);
   return {
+    judged: count('judged'),
+    unjudged: count('unjudged'),
+    monitored: count('monitored'),
+    restarted: count('restarted'),
+    abandoned,
+    leftUntried: Math.max(0, count('unfinished') - underWay.all - abandoned),
+    underWay: underWay.all,
+    disowned: count('disowned'),
+  };
+}
+
+export function ratesOf(evidence: Evidence): Rates {
+  const { firstDay, strictness, all, typical, inForce, accounts } = evidence;
+  const browsers = { known: browserRatesOf(evidence, 'known'), new: browserRatesOf(evidence, 'new') };
+  const { measured, modelled } = browsers.new.far;
+  const scored = (tallies: Evidence['all']): number => countOf(tallies.filter(scoredOwner));
+  return {
     since: dateOf(firstDay),
-    threshold,
-    frr: { observed: observedFrr(tallies), firstTry: firstTryFrr(tallies), confirmed: confirmedFrr(tallies) },
-    far: { ...farInForce(trials, threshold), confirmed: confirmedFar(tallies) },
+    threshold: strictness,
+    frr: { observed: observedFrr(inForce), firstTry: firstTryFrr(inForce), confirmed: confirmedFrr(typical) },
+    far: { measured, modelled, confirmed: confirmedFar(typical) },
+    browsers,
     monitor: {
-      challenged: wouldBeChallenged(tallies),
-      noSample: withoutSample(tallies),
+      challenged: wouldBeChallenged(inForce),
+      noSample: withoutSample(typical),
       ready: censusOf(accounts.enrolled, accounts.accounts),
     },
-    signIns: {
-      judged: count('judged'),
-      unjudged: count('unjudged'),
-      monitored: count('monitored'),
-      abandoned,
-      leftUntried: Math.max(0, count('unfinished') - underWay.all - abandoned),
-      underWay: underWay.all,
-      disowned: count('disowned'),
-    },
+    signIns: countSignIns(evidence),
+    leftOut: { busyAccounts: scored(all) - scored(typical), otherStrictness: scored(typical) - scored(inForce) },
   };
 }
 
 export async function readRates(services: Services, period?: number): Promise<Rates> {
-  return ratesOf(await gatherEvidence(services, period, true));
+  return ratesOf(await gatherEvidence(services, period, 'always'));
 }

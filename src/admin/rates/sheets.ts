@@ -1,51 +1,92 @@
-import type { Range } from './figure.js';
-import type { ConsoleOverview } from './overview.js';
+import type { BrowserPoint } from './curves.js';
+import type { Details } from './details.js';
+import { BROWSERS } from './far-estimate.js';
+import type { Figure } from './figure.js';
 import type { Rates } from './rates.js';
 
-/** One line of a CSV file. Every row of a sheet has the same fields. */
-export type Row = object;
-
-const boundsOf = (name: string, range: (Pick<Range, 'low' | 'high'> & { rate: number | null }) | null): Row => ({
-  [name]: range?.rate ?? null,
-  [`${name}Low`]: range?.low ?? null,
-  [`${name}High`]: range?.high ?? null,
-});
-
-export function rateRows({ frr, far, monitor, since, threshold }: Rates): Row[] {
-  return Object.entries({ frr, far, monitor }).flatMap(([group, figures]) =>
-    Object.entries(figures).map(([name, figure]) => ({ figure: `${group}.${name}`, ...figure, since, threshold })),
-  );
+/** A table for a CSV file. The columns are named apart from the rows, so that an empty table still has its header. */
+export interface Sheet {
+  columns: string[];
+  rows: Iterable<object> | AsyncIterable<object>;
 }
 
-/** The overview, as flat tables. */
+const boundColumns = (name: string): string[] => [name, `${name}Low`, `${name}High`];
+
+function boundsOf(name: string, range: Pick<Figure, 'rate' | 'low' | 'high'> | null): object {
+  return { [name]: range?.rate, [`${name}Low`]: range?.low, [`${name}High`]: range?.high };
+}
+
+const FIGURE_COLUMNS = ['rate', 'count', 'events', 'low', 'high', 'tooFew', 'source'];
+const SWAY_COLUMNS = ['without.accounts', 'without.rate'];
+
+export function ratesSheet({ frr, far, monitor, browsers, since, threshold }: Rates): Sheet {
+  const ofBrowsers = BROWSERS.map((browser) => {
+    const { frr, far } = browsers[browser];
+    return [browser, { frr, 'far.person': far.person, 'far.script': far.script }] as const;
+  });
+  return {
+    columns: ['figure', ...FIGURE_COLUMNS, 'since', 'threshold', ...SWAY_COLUMNS],
+    rows: [...Object.entries({ frr, far, monitor }), ...ofBrowsers].flatMap(([group, figures]) =>
+      Object.entries(figures).map(([name, figure]) => ({ figure: `${group}.${name}`, ...figure, since, threshold })),
+    ),
+  };
+}
+
+const BROWSER_RATES: (keyof BrowserPoint)[] = ['frr', 'person', 'script'];
+
+/** The details, as flat tables. */
 export const SHEETS = {
-  curves: ({ curves }) =>
-    curves.points.map(({ threshold, frr, measured, modelled }) => ({
-      threshold,
-      ...boundsOf('frr', frr),
-      ...boundsOf('farMeasured', measured),
-      ...boundsOf('farModelled', modelled),
+  curves: ({ curves }) => ({
+    columns: [
+      'threshold',
+      ...['frr', 'farMeasured', 'farModelled'].flatMap(boundColumns),
+      ...BROWSERS.flatMap((browser) => BROWSER_RATES.map((name) => `${browser}.${name}.rate`)),
+    ],
+    rows: curves.points.map((point) => ({
+      ...point,
+      ...boundsOf('frr', point.frr),
+      ...boundsOf('farMeasured', point.measured),
+      ...boundsOf('farModelled', point.modelled),
     })),
-  eer: ({ eer }) => (eer ? [eer] : []),
-  scores: ({ scores }) => scores,
-  trend: ({ trend }) =>
-    trend.map(({ observed, challenged, ...day }) => ({
+  }),
+  eer: ({ eer }) => ({ columns: ['rate', 'threshold', 'low', 'high', 'far'], rows: eer ? [eer] : [] }),
+  scores: ({ scores }) => ({ columns: ['score', 'owners', 'abandoned', 'measured', 'modelled'], rows: scores }),
+  trend: ({ trend }) => ({
+    columns: [
+      'date',
+      'completed',
+      'abandoned',
+      'judged',
+      ...boundColumns('frr'),
+      'watched',
+      ...boundColumns('challenged'),
+    ],
+    rows: trend.map(({ observed, challenged, ...day }) => ({
       ...day,
       judged: observed.count,
       ...boundsOf('frr', observed),
       watched: challenged.count,
       ...boundsOf('challenged', challenged),
     })),
-  splits: ({ splits }) =>
-    splits.flatMap(({ by, value, observed, measured, modelled }) =>
+  }),
+  splits: ({ splits }) => ({
+    columns: ['by', 'value', 'figure', ...FIGURE_COLUMNS, ...SWAY_COLUMNS],
+    rows: splits.flatMap(({ by, value, observed, measured, modelled }) =>
       Object.entries({ 'frr.observed': observed, 'far.measured': measured, 'far.modelled': modelled }).map(
         ([figure, fields]) => ({ by, value, figure, ...fields }),
       ),
     ),
-  signIns: ({ signIns }) => Object.entries(signIns).map(([kind, count]) => ({ kind, count })),
-  enrolment: ({ enrolment: { templates, ...accounts } }) => [
-    ...Object.entries(accounts).map(([kind, count]) => ({ kind, count })),
-    ...templates.map(({ text, device, count }) => ({ kind: `templates.${text}.${device}`, count })),
-  ],
-  refusals: ({ refusals }) => refusals,
-} satisfies Record<string, (overview: ConsoleOverview) => Row[]>;
+  }),
+  signIns: ({ signIns }) => ({
+    columns: ['kind', 'count'],
+    rows: Object.entries(signIns).map(([kind, count]) => ({ kind, count })),
+  }),
+  enrolment: ({ enrolment: { templates, ...accounts } }) => ({
+    columns: ['kind', 'count'],
+    rows: [
+      ...Object.entries(accounts).map(([kind, count]) => ({ kind, count })),
+      ...templates.map(({ text, device, count }) => ({ kind: `templates.${text}.${device}`, count })),
+    ],
+  }),
+  refusals: ({ refusals }) => ({ columns: ['reason', 'count'], rows: refusals }),
+} satisfies Record<string, (figures: Rates & Details) => Sheet>;

@@ -1,27 +1,39 @@
+import { MAX_TRIES } from '../../rhythm/index.js';
 import { CLUSTERS, type Facts, type Tally } from '../../store/daily-stats.js';
 import { type Cluster, type Figure, figureOf, type Source, sum } from './figure.js';
+import { noteSway, withoutFewClusters } from './steering.js';
 
 export type Test = (facts: Facts) => boolean;
 
 const completed: Test = ({ outcome, label }) => outcome !== 'open' && label !== 'impostor';
 const unfinished: Test = ({ outcome, monitor, label }) => outcome === 'open' && !monitor && label === null;
+const leftByOwner: Test = ({ outcome, monitor, label }) =>
+  outcome === 'open' && !monitor && (label === 'retried' || label === 'owner');
 
-/** The kinds of sign-in that the figures are made of. Whoever completed one is taken for the owner until disowned. */
+/** The kinds of sign-in that the figures are made of. Whoever completed one is taken for the owner until it is reported. */
 export const KINDS = {
   completed,
   unfinished,
-  /** Completed under enforcement, with at least one rhythm try. */
-  judged: (facts) => completed(facts) && !facts.monitor && facts.tries > 0,
-  /** Rhythm was enforced and never tried: a remembered browser, an enrolment, or straight to a code. */
+  /**
+   * An owner's, in which enforced rhythm had its say: completed after a try, or left with every try spent. An owner
+   * who leaves to look for a code has no try left when they come back, so that rejection is counted once.
+   */
+  judged: (facts) =>
+    leftByOwner(facts) ? facts.tries >= MAX_TRIES : completed(facts) && !facts.monitor && facts.tries > 0,
+  /** Rhythm was enforced and never tried: a remembered browser, an enrolment, or straight to a strong proof. */
   unjudged: (facts) => completed(facts) && !facts.monitor && facts.tries === 0,
+  /** Left by the owner with tries to spare. */
+  restarted: (facts) => leftByOwner(facts) && facts.tries < MAX_TRIES,
   abandoned: (facts) => unfinished(facts) && facts.tries > 0,
   monitored: (facts) => completed(facts) && facts.monitor === 1,
+  /** Monitored, and scored. */
   watched: (facts) => completed(facts) && facts.monitor === 1 && facts.tries > 0,
   disowned: ({ label }) => label === 'impostor',
 } satisfies Record<string, Test>;
 
 export const failed: Test = ({ matched }) => !matched;
 export const failedFirstTry: Test = ({ matched, tries }) => !matched || tries > 1;
+export const scoredOwner: Test = (facts) => KINDS.judged(facts) || KINDS.watched(facts);
 
 export const countOf = (tallies: Tally[]): number => sum(tallies.map(({ clusters }) => sum(clusters)));
 
@@ -38,7 +50,14 @@ export function clustersOf(tallies: Tally[], isEvent: Test): Cluster[] {
 }
 
 function shareOf(source: Source, tallies: Tally[], among: Test, isEvent: Test): Figure {
-  return figureOf(source, clustersOf(tallies.filter(among), isEvent));
+  const counted = tallies.filter(among);
+  const clusters = clustersOf(counted, isEvent);
+  const whole = figureOf(source, clusters);
+  const established = counted.filter(({ newAccount }) => !newAccount);
+  return noteSway(whole, [
+    { accounts: 'new', figure: figureOf(source, clustersOf(established, isEvent)) },
+    ...withoutFewClusters(whole, clusters),
+  ]);
 }
 
 const reportedAs =
@@ -46,7 +65,7 @@ const reportedAs =
   ({ label, tries }) =>
     label === who && tries > 0;
 
-/** Rhythm failed, and a code then completed the sign-in. */
+/** Rhythm failed, and the owner then needed a strong proof. */
 export const observedFrr = (tallies: Tally[]): Figure => shareOf('completed', tallies, KINDS.judged, failed);
 export const firstTryFrr = (tallies: Tally[]): Figure => shareOf('completed', tallies, KINDS.judged, failedFirstTry);
 export const confirmedFrr = (tallies: Tally[]): Figure => shareOf('reported', tallies, reportedAs('owner'), failed);
@@ -56,14 +75,3 @@ export const confirmedFar = (tallies: Tally[]): Figure =>
 export const wouldBeChallenged = (tallies: Tally[]): Figure => shareOf('unlabelled', tallies, KINDS.watched, failed);
 export const withoutSample = (tallies: Tally[]): Figure =>
   shareOf('unlabelled', tallies, KINDS.monitored, ({ sampled }) => !sampled);
-
-/** How many scores are in each bin. */
-export function histogramOf(tallies: Tally[]): Map<number, number> {
-  const first = tallies.reduce((least, { firstBin }) => Math.min(least, firstBin), 0);
-  const end = tallies.reduce((most, { firstBin, bins }) => Math.max(most, firstBin + bins.length), 0);
-  const counts = new Float64Array(end - first);
-  for (const { bins, firstBin } of tallies) {
-    for (let i = 0; i < bins.length; i++) counts[firstBin - first + i]! += bins[i]!;
-  }
-  return new Map([...counts].flatMap((count, i) => (count ? [[first + i, count]] : [])));
-}

@@ -25,7 +25,7 @@ interface Chart {
 
 const HEIGHT = 260;
 /** Lines differ in more than colour. */
-const DASHES: Record<string, number[]> = { measured: [7, 4], abandoned: [2, 3] };
+const DASHES: Record<string, number[]> = { measured: [7, 4], person: [7, 4], script: [2, 3], abandoned: [2, 3] };
 
 /** A canvas knows nothing of style sheets, so colours are looked up each time that it is drawn. */
 const colour = (name: string): string => getComputedStyle(document.body).getPropertyValue(`--keygait-${name}`);

@@ -31,7 +31,8 @@ const logShare: Dimension = {
 const days: Dimension = {
   value: day,
   tick: day,
-  scale: { range: (_plot, min, max) => [min - DAY_SECONDS / 2, max + DAY_SECONDS / 2] },
+  // From the data itself: uPlot widens the range of a single day to years before it asks.
+  scale: { range: ({ data: [x] }) => [x[0]! - DAY_SECONDS / 2, x[x.length - 1]! + DAY_SECONDS / 2] },
   axis: { incrs: WHOLE_STEPS.map((step) => step * DAY_SECONDS), space: 70 },
 };
 const dotted: uPlot.Series = { points: { show: true, size: 4 } };

@@ -1,25 +1,25 @@
 import type uPlot from 'uplot';
-import type { Point } from '../../admin/rates/curves.js';
+import type { BrowserPoint, Point } from '../../admin/rates/curves.js';
+import type { Browser } from '../../rhythm/index.js';
 import { byId } from '../pages/dom.js';
 import { decimal, percent } from './format.js';
 
-type Series = 'frr' | 'modelled' | 'measured';
-
-/** Writes each rate at a point into its tile, and gives the same in words. */
-function showRates(tiles: HTMLElement, point: Point | undefined): string[] {
-  const { tooFew = '', offChart = '', interval = '' } = tiles.dataset;
-  return Array.from(tiles.querySelectorAll<HTMLElement>('[data-series]'), (figure) => {
-    const range = point?.[figure.dataset.series as Series];
+/** Writes each rate at a point into its cell, and gives the same in words. */
+function showRates(table: HTMLElement, point: Point | undefined): string[] {
+  const { tooFew = '', offChart = '', bounds = '' } = table.dataset;
+  return Array.from(table.querySelectorAll<HTMLElement>('[data-series]'), (figure) => {
+    const { browser, series, label } = figure.dataset;
+    const range = point?.[browser as Browser][series as keyof BrowserPoint];
     const rate = range ? percent(range.rate) : point ? tooFew : offChart;
-    const bounds = range && interval.replace('{low}', percent(range.low)).replace('{high}', percent(range.high));
+    const between = range && bounds.replace('{low}', percent(range.low)).replace('{high}', percent(range.high));
     figure.firstElementChild!.textContent = rate;
-    figure.lastElementChild!.textContent = bounds ?? '\u00a0';
-    return `${figure.dataset.label}: ${rate}`;
+    figure.lastElementChild!.textContent = between ?? (point ? table.dataset.needs! : '\u00a0');
+    return `${label}: ${rate}`;
   });
 }
 
 /** Adds a handle to the chart, and gives a function that moves it. */
-function addHandle(plot: uPlot, onDrag: (threshold: number) => void): (threshold: number) => void {
+function addHandle(plot: uPlot, onDrag: (strictness: number) => void): (strictness: number) => void {
   const handle = plot.over.appendChild(Object.assign(document.createElement('div'), { className: 'handle' }));
   const follow = (event: PointerEvent): void => {
     if (plot.over.hasPointerCapture(event.pointerId)) onDrag(plot.posToVal(event.offsetX, 'x'));
@@ -30,40 +30,33 @@ function addHandle(plot: uPlot, onDrag: (threshold: number) => void): (threshold
   });
   plot.over.addEventListener('pointermove', follow);
   const [first, last] = [plot.data[0][0]!, plot.data[0][plot.data[0].length - 1]!];
-  return (threshold) => {
-    handle.style.left = `${100 * Math.min(1, Math.max(0, (threshold - first) / (last - first)))}%`;
+  return (strictness) => {
+    handle.style.left = `${100 * Math.min(1, Math.max(0, (strictness - first) / (last - first)))}%`;
   };
 }
 
-/** Keeps the chart's handle, the slider, the field and the rates in step. The server checks the risk again. */
-export function enableWhatIf(tiles: HTMLElement, plot: uPlot | undefined): void {
-  const points: Point[] = JSON.parse(tiles.dataset.points!);
+/** Keeps the charts' handles, the slider, the field and the rates in step. */
+export function enableWhatIf(table: HTMLElement, plots: uPlot[]): void {
+  const points: Point[] = JSON.parse(table.dataset.points!);
   const [slider, field] = [byId<HTMLInputElement>('slider'), byId<HTMLInputElement>('threshold')];
-  const warning = byId('risky');
-  const box = warning.querySelector('input')!;
-  const refused = warning.hidden ? undefined : field.valueAsNumber;
 
-  const choose = (threshold: number): void => {
-    field.valueAsNumber = threshold;
+  const choose = (strictness: number): void => {
+    field.valueAsNumber = strictness;
     update();
   };
-  const snap = (threshold: number): void => {
-    slider.valueAsNumber = threshold;
+  const snap = (strictness: number): void => {
+    slider.valueAsNumber = strictness;
     choose(slider.valueAsNumber);
   };
-  const moveHandle = plot && addHandle(plot, snap);
+  const handles = plots.map((plot) => addHandle(plot, snap));
 
   function update(): void {
-    const threshold = field.valueAsNumber;
-    if (Number.isNaN(threshold)) return;
-    slider.valueAsNumber = threshold;
-    const point = points.find((each) => Math.abs(each.threshold - threshold) <= Number(slider.step) / 2 + 1e-9);
-    slider.setAttribute('aria-valuetext', [decimal(threshold), ...showRates(tiles, point)].join('; '));
-    moveHandle?.(threshold);
-    const far = Math.max(point?.modelled?.rate ?? 0, point?.measured?.rate ?? 0);
-    box.required = far > Number(tiles.dataset.risky) || threshold === refused;
-    box.checked = false;
-    warning.hidden = !box.required;
+    const strictness = field.valueAsNumber;
+    if (Number.isNaN(strictness)) return;
+    slider.valueAsNumber = strictness;
+    const point = points.find(({ threshold }) => Math.abs(threshold - strictness) <= Number(slider.step) / 2 + 1e-9);
+    slider.setAttribute('aria-valuetext', [decimal(strictness), ...showRates(table, point)].join('; '));
+    for (const moveHandle of handles) moveHandle(strictness);
   }
 
   slider.addEventListener('input', () => choose(slider.valueAsNumber));

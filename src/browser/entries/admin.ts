@@ -4,8 +4,8 @@ import { enableWhatIf } from '../admin/what-if.js';
 
 const plots = Array.from(document.querySelectorAll<HTMLElement>('[data-chart]'), drawChart);
 
-const tiles = document.getElementById('what-if');
-if (tiles) enableWhatIf(tiles, plots[0]);
+const whatIf = document.getElementById('what-if');
+if (whatIf) enableWhatIf(whatIf, plots);
 
 // The rates route answers once every template has been tried. A reader who has begun to use the page keeps it.
 const rates = document.getElementById('waiting')?.dataset.rates;

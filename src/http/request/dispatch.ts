@@ -46,7 +46,10 @@ async function run(
   if (!route.takesProof || !code || hasFreshSession(http, req)) return route.handle(call);
   const proved = await proveFresh(call.services, call.visitor, code);
   await saveVisitor(call, proved);
-  return route.handle({ ...call, visitor: proved.visitor });
+  const answer = await route.handle({ ...call, visitor: proved.visitor });
+  // The proof may have been one of the last recovery codes, which brings a new set.
+  const { recoveryCodes } = proved.step;
+  return answer && recoveryCodes ? { ...answer, body: { recoveryCodes, ...(answer.body as object) } } : answer;
 }
 
 /** The page of the form that a request came from, with the choices that were made on it. */

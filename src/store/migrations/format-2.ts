@@ -50,12 +50,13 @@ const BROWSERS = [
   `delete from keygait_tokens where kind in ('browser', 'ticket')`,
 ];
 
-/** The daily stats gain three facts. No attempt is rewritten, and those of format 1 keep their defaults. */
+/** The daily stats gain three facts, and the console two indexes. No attempt is rewritten, and those of format 1 keep their defaults. */
 const dailyStats = (engine: Engine): string[] => [
   ...addColumns('attempts', ['strictness double precision', '"newAccount" smallint not null default 0']),
   ...addColumns('changes', ['browser text', 'strictness double precision', '"newAccount" smallint not null default 0']),
   ...changeTriggers(engine, [...FORMAT_1_FACTS, 'browser', 'strictness', '"newAccount"']),
   'create index keygait_accounts_reported on keygait_accounts ("reportedAt", id) where "reportedAt" is not null',
+  'create index keygait_accounts_delayed on keygait_accounts ("codesLockedUntil", id) where "codesLockedUntil" > 0',
 ];
 
 const DATA = [

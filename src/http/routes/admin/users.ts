@@ -1,51 +1,39 @@
 import * as z from 'zod';
 import { MAX_NAME_LENGTH } from '../../../accounts/user.js';
-import { ACTION_NAMES, actOn, issueResetLink, labelSignIn, setOwnThreshold } from '../../../admin/actions.js';
-import { vetThreshold } from '../../../admin/rates/what-if.js';
-import { describeUser, listAttempts, listUsers, type UserRow } from '../../../admin/users.js';
-import { withQuery } from '../../urls.js';
-import { pageUrl } from '../answers.js';
-import { flag, line, moment, optional, proofCode } from '../fields.js';
+import { describeUser, findUser, LISTS, listAttempts, listUsers, type UserRow } from '../../../admin/users.js';
+import { line, moment, optional } from '../fields.js';
+import { type Route, route } from '../route.js';
+import { ofUser, VIEW } from './common.js';
+import { allPages, CSV_PAGE, isoTime, sendCsv } from './csv.js';
 
-import { type Answer, type Call, type Route, route } from '../route.js';
-import {
-  ACTION,
-  adminCodesOf,
-  adminOf,
-  allPages,
-  CSV_PAGE,
-  isoTime,
-  sendCsv,
-  showLink,
-  threshold,
-  VIEW,
-} from './shared.js';
+const USER_COLUMNS = [
+  ...['id', 'username', 'email', 'roles', 'disabled', 'enrolled', 'createdAt', 'locked', 'threshold'],
+  ...['lastAttemptAt', 'attempts', 'disowned', 'latestAt', 'emailVerified', 'states'],
+];
+const ATTEMPT_COLUMNS = [
+  ...['at', 'outcome', 'device', 'text', 'tries', 'score', 'monitor', 'sampled', 'matched', 'label'],
+  ...['address', 'agent', 'browser', 'strictness'],
+];
 
-const ofUser = z.object({ id: line(MAX_NAME_LENGTH) });
 const search = z.object({
-  list: optional(z.enum(['all', 'rejected', 'suspect'])),
-  q: optional(line(MAX_NAME_LENGTH)).describe('Part of a name or an address, or a whole id.'),
+  list: optional(z.enum(LISTS)),
+  q: optional(line(MAX_NAME_LENGTH)).describe('Part of a name or an email, or a whole id.'),
 });
-const USER_ACTION = { ...ACTION, form: '/admin/user' } as const;
-
-function backToUser(call: Call<{ id: string }>, notice: string): Answer {
-  const redirect = withQuery(pageUrl(call, '/admin/user', `admin_${notice}`), 'id', call.input.id);
-  return { body: { ok: true }, redirect };
-}
 
 const csvRowOf = (user: UserRow): object => ({
   ...user,
   roles: user.roles.join(' '),
+  states: user.states.join(' '),
   createdAt: isoTime(user.createdAt),
   lastAttemptAt: isoTime(user.lastAttemptAt),
-  ...(user.latestAt && { latestAt: isoTime(user.latestAt) }),
+  latestAt: isoTime(user.latestAt),
 });
 
 export const userRoutes: Route[] = [
   route({
     ...VIEW,
     path: '/admin/users',
-    summary: 'A page of accounts: all, those rejected most, or those whose password someone else seems to know',
+    summary: 'A page of accounts: all, those in one state, those rejected most, or those whose password may be known',
     input: search.extend({ after: optional(line(16_384)).describe('The `next` of the page before.') }),
     template: 'admin/users',
     handle: async ({ services, input }) => ({
@@ -62,72 +50,30 @@ export const userRoutes: Route[] = [
         const { users, next } = await listUsers(services, { list, q, after }, CSV_PAGE);
         return { rows: users.map(csvRowOf), next };
       });
-      return sendCsv(res, 'users', rows);
+      return sendCsv(res, q || list === 'all' ? 'users' : `users-${list}`, { columns: USER_COLUMNS, rows });
     },
   }),
   route({
     ...VIEW,
     path: '/admin/user',
-    summary: "One account, with its attempts and its templates' fitness",
+    summary: "One account, with its state, its attempts and its templates' fitness",
     input: ofUser.extend({ before: optional(moment) }),
     template: 'admin/user',
-    async handle(call) {
-      const details = await describeUser(call.services, call.input.id, call.input.before);
-      return { body: { ...details, adminCodes: await adminCodesOf(call) } };
-    },
+    handle: async ({ services, input }) => ({ body: await describeUser(services, input.id, input.before) }),
   }),
   route({
     ...VIEW,
     path: '/admin/user/attempts.csv',
     summary: "One account's attempts, as CSV",
     input: ofUser,
-    handle({ services, res, input }) {
+    async handle({ services, res, input }) {
+      const { id, username } = await findUser(services, input.id);
       const rows = allPages(async (before?: number) => {
-        const { attempts, next } = await listAttempts(services, input.id, before, CSV_PAGE);
+        const { attempts, next } = await listAttempts(services, id, before, CSV_PAGE);
         return { rows: attempts.map((attempt) => ({ ...attempt, at: isoTime(attempt.at) })), next };
       });
-      return sendCsv(res, 'attempts', rows);
+      // Two names may differ only in characters that a file's name cannot hold.
+      return sendCsv(res, `attempts-${username.slice(0, 40)}-${id}`, { columns: ATTEMPT_COLUMNS, rows });
     },
-  }),
-  route({
-    ...USER_ACTION,
-    path: '/admin/user/action',
-    summary: 'Re-enrol, unlock, disable or enable an account, or end its sessions',
-    input: ofUser.extend({ action: z.enum(ACTION_NAMES), code: proofCode }),
-    async handle(call) {
-      await actOn(adminOf(call), call.input.id, call.input.action);
-      return backToUser(call, call.input.action);
-    },
-  }),
-  route({
-    ...USER_ACTION,
-    path: '/admin/user/label',
-    summary: 'Say who made a sign-in',
-    input: ofUser.extend({ at: moment, label: z.enum(['owner', 'impostor', 'none']), code: proofCode }),
-    reply: 'Ok',
-    async handle(call) {
-      const { id, at, label } = call.input;
-      await labelSignIn(adminOf(call), id, at, label === 'none' ? null : label);
-      return backToUser(call, 'label');
-    },
-  }),
-  route({
-    ...USER_ACTION,
-    path: '/admin/user/threshold',
-    summary: 'Give an account its own threshold. One that lets in over 10% needs `confirm`',
-    input: ofUser.extend({ threshold, confirm: flag, code: proofCode }),
-    async handle(call) {
-      const { id, threshold, confirm } = call.input;
-      if (threshold !== null) await vetThreshold(call.services, threshold, confirm === true);
-      await setOwnThreshold(adminOf(call), id, threshold);
-      return backToUser(call, 'own_threshold');
-    },
-  }),
-  route({
-    ...USER_ACTION,
-    path: '/admin/user/reset-link',
-    summary: 'Make a link that hands the account to whoever holds it',
-    input: ofUser.extend({ code: proofCode }),
-    handle: async (call) => showLink(call, await issueResetLink(adminOf(call), call.input.id), call.input.id),
   }),
 ];
