@@ -8,7 +8,7 @@ const sqlite = { name: 'sqlite', include: ['test/**/*.test.ts'], env: { KEYGAIT_
 /** The same tests again, on the server that KEYGAIT_TEST_DATABASE names or on a throwaway one. */
 const postgres = {
   name: 'postgres',
-  include: ['test/{flow,adoption,console,takeover}/**/*.test.ts'],
+  include: ['test/{flow,adoption,console,takeover}/**/*.test.ts', 'test/passkeys/{sign-in,enrolment}.test.ts'],
   globalSetup: 'test/support/postgres-project.ts',
   setupFiles: 'test/support/database.ts',
 };

@@ -33,6 +33,7 @@ describe('what is offered', () => {
     client.agent.jar.setCookie('keygait.supports=passkey%2Cbuilt-in-passkey', 'localhost', '/');
     expect(JSON.stringify(await register(client, { device: 'touch', filled: true }))).not.toContain('passkey');
     expect((await enrolText(client, typist(1), PASSWORD)).offers).toEqual(['phrase', 'authenticator']);
+    expect((await client.page('/done')).text).toContain('value="passkey"');
   });
 
   it('puts a passkey first for someone with paper alone, and after a code in a browser that has none', async () => {
