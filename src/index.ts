@@ -1,3 +1,5 @@
+// Passport's types declare `req.user`. Without this line, an app that lists its `types` would not get them.
+/// <reference types="passport" preserve="true" />
 import type { User as KeygaitUser } from './accounts/user.js';
 import { createHttpContext } from './http/context.js';
 import { assemble, type Keygait } from './keygait.js';

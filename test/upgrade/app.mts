@@ -115,7 +115,7 @@ const policyOptions: PasswordPolicyOptions = {
 };
 const policy: PasswordPolicy = passwordPolicy(policyOptions);
 
-const app = express().use(express.json(), auth).use('/meter', policy.widget);
+const app = express().set('trust proxy', 'loopback').use(express.json(), auth).use('/meter', policy.widget);
 app.get('/private', auth.required, (req, res) => res.json({ username: req.user?.username, roles: req.user?.roles }));
 app.get('/staff', auth.requireRole('admin'), (_req, res) => res.end());
 app.post('/newsletter', policy, (_req, res) => res.end());
