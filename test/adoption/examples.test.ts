@@ -104,11 +104,11 @@ describeInChromium('the examples in a browser', (newPage) => {
 
     await page.waitForURL('**/auth/enrol');
     await page.getByLabel('I agree').check();
-    for (let made = 1; made <= 4; made++) {
-      await enter(page, page.locator('#text'), owner);
+    for (let made = 0; made < 4; made++) {
       await page.locator(`#progress[aria-valuenow="${made}"]`).waitFor({ state: 'attached' });
+      await enter(page, page.locator('#text'), owner);
     }
-    await page.locator('#onward').click();
+    await page.waitForURL('**/auth/done*');
     await page.locator('form[action$="/continue"] button').first().click();
     await page.getByText('Pages open: 1').waitFor();
     expect(messages).toContain('step');
