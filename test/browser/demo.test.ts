@@ -50,18 +50,17 @@ describeInChromium('the demo', (newPage) => {
     await visit.type(page, 'Password', PASSWORD);
     await page.locator('.keygait-meter[data-acceptable=true]').waitFor();
     await pressEnter(page);
-    await visit.makeEntries(page, PASSWORD, 6);
-    await shows(page, '6 of 8 entries');
-    await expect.poll(() => page.locator('.chart-key').count(), { timeout: 20_000 }).toBe(6 * PASSWORD.length);
+    await visit.makeEntries(page, PASSWORD, 3);
+    await shows(page, '3 of 4 entries');
+    await expect.poll(() => page.locator('.chart-key').count(), { timeout: 20_000 }).toBe(3 * PASSWORD.length);
     expect(await isSignedIn(page, url)).toBe(false);
     await audit(page, 'enrol');
-    await visit.makeEntries(page, PASSWORD);
-    await heading(page, 'Your rhythm is saved');
-    await shows(page, /Over 60 generations/);
+    await visit.enrol(page, PASSWORD);
+    await shows(page, 'Your rhythm is saved');
+    await shows(page, /Over \d+ generations/);
     await audit(page, 'enrol-evolved');
-    expect(sent).toEqual(['ticket', ...Array(8).fill('entry')]);
+    expect(sent).toEqual(['ticket', ...Array(4).fill('entry')]);
 
-    await pressEnter(page);
     const codes = await visit.recoveryCodes(page);
     await page.getByRole('button', { name: 'Copy' }).click();
     await shows(page, 'Copied');
@@ -110,9 +109,10 @@ describeInChromium('the demo', (newPage) => {
     await page.goto(again.url);
     await press(page, 'Sign out');
     await signIn(page, again.url, owner);
-    await visit.giveCode(page, codes[0]);
     await shows(page, 'Someone may know your password.');
     await audit(page, 'done-warning');
+    await press(page, 'That was me');
+    await heading(page, 'You are in, ada.');
     await press(page, 'Sign out');
     await signIn(page, again.url, owner);
     await heading(page, 'You are in, ada.');

@@ -116,7 +116,7 @@ describeInChromium('an app’s own forms', (newPage) => {
     const page = await newPage();
     await page.goto(front.url);
     await page.evaluate(LIBRARY);
-    const samples = Array.from({ length: 9 }, () => visit.owner(PASSWORD));
+    const samples = Array.from({ length: 5 }, () => visit.owner(PASSWORD));
 
     const outcome = await page.evaluate(
       async ({ url, text, samples }) => {
@@ -143,7 +143,7 @@ describeInChromium('an app’s own forms', (newPage) => {
     expect(outcome).toEqual({
       weak: [422, 'weak_password', true],
       lost: [404, 'network_error'],
-      steps: [7, 6, 5, 4, 3, 2, 1, 'done', 'done'],
+      steps: [3, 2, 1, 'done', 'done'],
       evolved: true,
       me: 'ada',
     });

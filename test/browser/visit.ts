@@ -31,34 +31,38 @@ export async function type(page: Page, label: string, text: string, person = own
   await typeText(page, text, person(text));
 }
 
-export async function register(page: Page, url: string, email = '') {
+/** The password is typed, since one that is filled in may lead to a passkey instead. */
+export async function register(page: Page, url: string, email = '', password = PASSWORD) {
   await page.goto(`${url}/auth/register`);
   await field(page, 'Username').fill('ada');
   await page.getByLabel('Email address').fill(email);
-  await field(page, 'Password').fill(PASSWORD);
+  await type(page, 'Password', password);
   await press(page, 'Create account');
 }
 
 export const phraseOn = (page: Page) => page.locator('#phrase').innerText();
 
-/** Makes `count` entries on the enrolment page, or all that remain. */
-export async function makeEntries(page: Page, text: string, count = Infinity) {
-  const progress = page.locator('#progress');
-  const done = Number(await progress.getAttribute('aria-valuenow'));
-  const last = Math.min(done + count, Number(await progress.getAttribute('aria-valuemax')));
+/** Makes `count` entries on the enrolment page, none of them the last. */
+export async function makeEntries(page: Page, text: string, count: number, person = owner) {
+  const done = Number(await page.locator('#progress').getAttribute('aria-valuenow'));
   await page.getByLabel('I agree').check();
   await page.locator('#text').focus();
-  for (let entry = done + 1; entry <= last; entry++) {
-    await typeText(page, text, owner(text));
+  for (let entry = done + 1; entry <= done + count; entry++) {
+    await typeText(page, text, person(text));
     await page.keyboard.press('Enter');
     await page.locator(`#progress[aria-valuenow="${entry}"]`).waitFor({ state: 'attached' });
   }
 }
 
+/** Makes all the entries that remain, and waits for the page that follows. */
 export async function enrol(page: Page, text: string) {
-  await makeEntries(page, text);
-  await heading(page, 'Your rhythm is saved');
-  await press(page, 'Continue');
+  const progress = page.locator('#progress');
+  const [done, total] = await Promise.all(
+    ['aria-valuenow', 'aria-valuemax'].map((name) => progress.getAttribute(name)),
+  );
+  await makeEntries(page, text, Number(total) - Number(done) - 1);
+  await typeText(page, text, owner(text));
+  await pressEnter(page);
 }
 
 export async function recoveryCodes(page: Page) {
@@ -69,9 +73,9 @@ export async function recoveryCodes(page: Page) {
 }
 
 /** Makes the page's visitor an enrolled user by JSON, for tests that begin later on. Gives the recovery codes. */
-export async function signUp(page: Page, url: string, email = ''): Promise<string[]> {
+export async function signUp(page: Page, url: string, email = '', username = 'ada'): Promise<string[]> {
   const post = async (path: string, data = {}) => (await page.request.post(`${url}/auth${path}`, { data })).json();
-  let step = await post('/register', { username: 'ada', password: PASSWORD, email });
+  let step = await post('/register', { username, password: PASSWORD, email });
   while (step.next === 'enrol') step = await post('/enrol', { consent: true, text: PASSWORD, sample: owner(PASSWORD) });
   expect(step).toMatchObject({ next: 'done' });
   await post('/continue');

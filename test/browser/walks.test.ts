@@ -68,13 +68,13 @@ describeInChromium('the life of an account', (newPage) => {
 
     await laptop.goto(`${url}/auth/account`);
     await audit(laptop, 'account');
-    await press(laptop, 'Forget');
-    await signOut(phone, url);
+    await press(laptop, 'Forget', visit.row(laptop, 'Remembered'));
+    expect(await isSignedIn(phone, url)).toBe(false);
     await signIn(phone, url, 'filled');
     await heading(phone, 'Enter a code');
   });
 
-  test('someone who forgot their password needs the mailed link and a code', async () => {
+  test('someone who forgot their password needs the mailed link, and in a new browser a code', async () => {
     const { url, takeMail } = await startApp({ mail: true });
     const page = await newPage();
     const codes = await visit.signUp(page, url, 'ada@example.com');
@@ -89,15 +89,27 @@ describeInChromium('the life of an account', (newPage) => {
     await field(page, 'Username or email address').fill('ada@example.com');
     await press(page, 'Email me a link');
     await audit(page, 'login-notice');
-    await page.goto((await takeMail('reset')).link);
-    await field(page, 'New password').fill(NEW_PASSWORD);
-    await giveCode(page, '000000', 'Set password');
-    expect(await isSignedIn(page, url)).toBe(false);
-    await audit(page, 'reset');
-    await field(page, 'New password').fill(NEW_PASSWORD);
-    await giveCode(page, codes[0], 'Set password');
-    await visit.enrol(page, NEW_PASSWORD);
-    await signOut(page, url);
+    const { link } = await takeMail('reset');
+    await page.goto(link);
+    expect(await field(page, 'Code').count()).toBe(0);
+    await audit(page, 'reset-known');
+
+    const elsewhere = await newPage();
+    await elsewhere.goto(link);
+    await field(elsewhere, 'New password').fill('ada@example.com1');
+    await elsewhere.locator('.keygait-meter[data-acceptable=false]').waitFor();
+    await giveCode(elsewhere, codes[0], 'Set password');
+    await shows(elsewhere, 'too easy to guess');
+    await field(elsewhere, 'New password').fill(NEW_PASSWORD);
+    await field(elsewhere, 'Code').fill('000000');
+    await elsewhere.keyboard.press('Enter');
+    await shows(elsewhere, 'That code is not right');
+    expect(await isSignedIn(elsewhere, url)).toBe(false);
+    expect(await field(elsewhere, 'New password').inputValue()).toBe(NEW_PASSWORD);
+    await audit(elsewhere, 'reset-new');
+    await giveCode(elsewhere, codes[0], 'Set password');
+    await shows(elsewhere, 'Your password has been changed.');
+    await visit.enrol(elsewhere, NEW_PASSWORD);
     await signIn(page, url, visit.owner, NEW_PASSWORD);
     expect(await isSignedIn(page, url)).toBe(true);
 
@@ -105,6 +117,7 @@ describeInChromium('the life of an account', (newPage) => {
     await signIn(page, url, 'filled', NEW_PASSWORD);
     await audit(page, 'verify-retype');
     await press(page, 'Use a code instead');
+    await audit(page, 'verify-mail');
     await press(page, 'Email me a code');
     await audit(page, 'verify-code');
     await giveCode(page, (await takeMail('code')).code);
@@ -134,9 +147,14 @@ describeInChromium('the life of an account', (newPage) => {
   });
 
   test('an owner makes each change from the account page', async () => {
-    const { url } = await startApp();
+    const { url, skip } = await startApp();
     const page = await newPage();
-    let codes = await visit.signUp(page, url);
+    const codes = await visit.signUp(page, url);
+    skip(11 * 60_000);
+    await page.goto(`${url}/auth/account/codes`);
+    await audit(page, 'prove');
+    await giveCode(page, codes[0]);
+    await heading(page, 'Get new recovery codes');
     const change = async (title: string, link: string, button: string, password = PASSWORD) => {
       await page.goto(`${url}/auth/account`);
       await press(page, link, visit.row(page, title));
@@ -145,7 +163,7 @@ describeInChromium('the life of an account', (newPage) => {
       if (button === 'Change password') await field(page, 'New password').fill(NEW_PASSWORD);
       if (button.startsWith('Change') || button === 'Remove')
         await audit(page, `change-${button.toLowerCase().replaceAll(' ', '-')}`);
-      await giveCode(page, codes.pop()!, button);
+      await press(page, button);
     };
 
     await change('Email address', 'Add', 'Change address');
@@ -156,13 +174,16 @@ describeInChromium('the life of an account', (newPage) => {
     await change('Phrase rhythm', 'Remove', 'Remove');
     await visit.row(page, 'Phrase rhythm').getByText('Off').waitFor();
     await change('Recovery codes', 'Get new codes', 'Get new codes');
-    codes = await visit.recoveryCodes(page);
+    expect(await visit.recoveryCodes(page)).not.toContain(codes[1]);
+    await press(page, 'I have saved them');
     await change('A new password', 'Change', 'Change password');
     await visit.enrol(page, NEW_PASSWORD);
 
     await signIn(await newPage(), url, visit.stranger, NEW_PASSWORD);
     await page.goto(`${url}/auth/account`);
     await press(page, 'That was not me', visit.row(page, 'Not let in'));
+    await press(page, 'Report it');
+    await press(page, 'Not now');
     await visit.row(page, 'Reported').waitFor();
 
     await change('Delete your rhythm data', 'Delete', 'Delete rhythm data', NEW_PASSWORD);
