@@ -18,7 +18,7 @@ describeInChromium('someone who reads nothing', (newPage) => {
     await page.getByLabel('I agree').check();
     await visit.type(page, 'Password', PASSWORD);
     await page.keyboard.press('Enter');
-    await shows(page, 'may have had a typo');
+    await shows(page, 'The typo may be in the password that you chose.');
     await audit(page, 'enrol-typo');
     await press(page, 'Choose the password again');
     expect(await page.getByLabel('Email address').inputValue()).toBe('ada@example.com');
@@ -202,13 +202,13 @@ describeInChromium('someone who reads nothing', (newPage) => {
   });
 
   test('cannot lock themself out by one click on a report', async () => {
-    const { url, skip } = await startApp();
+    const { url } = await startApp();
     const codes = await visit.signUp(await newPage(), url);
-    await signIn(await newPage(), url, visit.stranger);
-    skip(11 * 60_000);
     const page = await newPage();
     await signIn(page, url);
-    await press(page, 'That was not me');
+    await signIn(await newPage(), url, visit.stranger);
+    await page.goto(`${url}/auth/account`);
+    await press(page, 'That was not me', visit.row(page, 'Not let in'));
     await shows(page, 'You could lock yourself out.');
     await audit(page, 'report-risky');
     await page.getByRole('button', { name: 'Report it' }).click();

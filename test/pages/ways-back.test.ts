@@ -71,6 +71,17 @@ it('keeps the old codes working while the new ones are put off', async () => {
   await other.post('/verify', { code: codes[0] }).expect(200);
 });
 
+it('shows new codes even while a report asks for a new password', async () => {
+  const site = await startApp();
+  const { client, signIn } = await signUp(site);
+  await client.post('/continue');
+  await signIn(browser(site), thief());
+  const [{ at }] = (await client.get('/account')).body.signIns;
+  await client.post('/account/not-me', { at, confirm: true }).expect(200);
+  const words = await read(client, client.form('/account/codes', { password: PASSWORD }));
+  expect(words).toMatch(/Choose a new password.*Save your recovery codes/);
+});
+
 it('does not ask someone who withdrew consent for their rhythm, even after an admin’s link', async () => {
   const site = await startApp();
   const { client } = await signUp(site);

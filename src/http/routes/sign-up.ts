@@ -57,9 +57,12 @@ export const signUpRoutes: Route[] = [
     template: 'register',
     ownPassword: true,
     async handle({ http, services, req, res, visitor, input }) {
-      const unfinished = await findOwnUnfinished(services, visitor, input.username);
-      // A sign-up that is made again has spent its invitation already.
-      if (!unfinished) await checkInvitation(services, input.invite);
+      const own = await findOwnUnfinished(services, visitor, input.username);
+      const invitation = await checkInvitation(services, input.invite).catch((error) => {
+        // A sign-up that is made again has spent its invitation already.
+        if (!own) throw error;
+      });
+      const unfinished = invitation ? undefined : own;
       offerReturnUrl(http.options, req, res, input.returnTo);
       const template = identityOf(req) && !input.invite ? 'signed-in' : undefined;
       const onlyMonitors = services.settings.rhythm.mode === 'monitor';
