@@ -51,6 +51,9 @@ export function submitInPlace(form: HTMLFormElement): void {
       // Sent in the ordinary way, these get a page that lists the reasons, or offers a new link.
       if (error.code === 'weak_password' || error.code === 'invalid_link') return form.submit();
       form.removeAttribute('data-busy');
+      // What the page was loaded with is about an earlier try.
+      document.querySelector('#error')?.toggleAttribute('hidden', true);
+      form.querySelector('[aria-invalid]')?.removeAttribute('aria-invalid');
       box.hidden = false;
       box.querySelector('p')!.textContent = error.message;
       form.querySelector<HTMLInputElement>('#code')?.select();

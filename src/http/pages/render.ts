@@ -61,12 +61,14 @@ export async function sendPage(
   view: View = {},
 ): Promise<void> {
   const { options } = http;
+  const urls = urlsOf(options, req);
   const values = view.values ?? {};
   const html = engineOf(http).render(`/${template}`, {
-    ...urlsOf(options, req),
+    ...urls,
     ...view,
     extra: view.extra ?? {},
     returnUrl: safeReturn(options, values.returnTo),
+    forgotUrl: options.links.forgot ?? (options.secondFactor.signInUrl ? undefined : `${urls.base}/forgot`),
     helpUrl: options.helpUrl,
     changePasswordUrl: options.secondFactor.changePasswordUrl,
     values,

@@ -96,7 +96,7 @@ export function createDispatcher(http: HttpContext): Dispatcher {
     const answer = await run(http, page, req, res, values).catch(() => undefined);
     if (!answer || answer.redirect || answer.template === 'start-again') return false;
     setErrorStatus(res, failure);
-    await sendPage(http, req, res, page.template, {
+    await sendPage(http, req, res, answer.template ?? page.template, {
       path: page.path,
       data: answer.body,
       extra: answer.extra,

@@ -38,7 +38,8 @@ const stepPage = (template: string, summary: string): Route =>
       if (step.next === 'done' && call.req.query.changePassword === 'weak') step.changePassword ??= 'weak';
       const { body, redirect } = await answerStep(call, step, call.input.notice);
       if (pathOf(step) === `/${template}`) {
-        return { body, extra: { account: step.next === 'done' && (await readOverview(call.services, call.visitor)) } };
+        if (step.next === 'done') return { body, extra: { account: await readOverview(call.services, call.visitor) } };
+        return { body, template: step.next === 'enrol' && step.factor === 'passkey' ? 'passkey' : template };
       }
       const leadsBackHere = redirect?.split('?')[0] === pageUrl(call, `/${template}`);
       return { body, redirect: leadsBackHere ? urlsOf(call.http.options, call.req).home : redirect };
