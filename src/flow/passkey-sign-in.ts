@@ -50,6 +50,7 @@ export async function signInWithPasskey(
     refuseIfAppChecksPassword(tx);
     const opened = await openSignIn(tx, { policy: POLICY, passwordHash: null, device, allowance: 'passkey' });
     await spend();
+    tx.emit('proofGiven', { factor: 'passkey', address: visitor.ip });
     return finish(tx, { warnings: await completeSignIn(tx, opened, 'passkey', { isProved: true }) });
   };
   return withAccount(services, accountId, visitor, withVisitor(signIn), wrongPasskey);

@@ -20,9 +20,9 @@ const passkeysOf = async (client) => (await overview(client)).credentials.filter
 
 describe('a sign-in with a passkey alone', () => {
   it('makes the browser known and the session fresh, and is recorded as neither rhythm nor a code', async () => {
-    const { site, passkey } = await setUp({ requireStrongProof: () => false });
+    const { site, passkey } = await setUp();
     const events = [];
-    site.auth.on('signIn', (event) => events.push(event));
+    for (const name of ['proofGiven', 'signIn']) site.auth.on(name, (event) => events.push(event));
     const phone = browser(site, '198.51.100.7');
     const { body } = await passkey.signIn(phone);
     expect(body).toEqual({ next: 'done', user: expect.objectContaining({ username: 'owner' }), returnTo: '/' });
@@ -30,7 +30,7 @@ describe('a sign-in with a passkey alone', () => {
     expect(account.needsProof).toBe(false);
     expect(account.browsers.filter(({ current }) => current)).toHaveLength(1);
     expect(account.signIns[0]).toMatchObject({ outcome: 'passkey', browser: 'new', current: true });
-    expect(events).toMatchObject([{ by: 'passkey' }]);
+    expect(events).toMatchObject([{ factor: 'passkey' }, { by: 'passkey' }]);
   });
 
   it('stores nothing for a challenge or a wrong answer', async () => {
