@@ -6,6 +6,7 @@ import type { Services } from '../accounts/services.js';
 import { withAccount } from '../accounts/transaction.js';
 import type { Visitor } from '../accounts/visitor.js';
 import { NO_VISITOR } from '../accounts/visitor.js';
+import { estimateFar } from '../admin/rates/far-estimate.js';
 import { KeygaitError } from '../errors.js';
 import type { Text } from '../factors/factor.js';
 import { offerRecoveryCodes } from '../factors/recovery-codes/index.js';
@@ -48,6 +49,8 @@ interface Person {
   typists: Record<Text, () => Sample>;
   /** How much their typing changes from one sitting to the next. */
   unsteadiness: number;
+  /** Thieves have their password. */
+  hasLeaked: boolean;
   codes: string[];
   /** Their usual browser. */
   browserToken?: string | undefined;
@@ -88,7 +91,12 @@ function sitting({ random }: World, type: () => Sample, unsteadiness: number): (
 }
 
 /** A sign-in from the point where the password has passed. */
-async function arrive({ services }: World, person: Person, visitor: Visitor, sample?: Sample): Promise<StepResult> {
+async function passPassword(
+  { services }: World,
+  person: Person,
+  visitor: Visitor,
+  sample?: Sample,
+): Promise<StepResult> {
   const passwordHash = await throwaway.hash(person.password);
   const entry = { text: person.password, sample };
   const policy = { mode: 'enforce', strongProofOnly: false } as const;
@@ -103,12 +111,12 @@ async function arrive({ services }: World, person: Person, visitor: Visitor, sam
 async function enrolText(world: World, person: Person, text: Text, visitor: Visitor): Promise<StepResult> {
   for (;;) {
     const entry = { consent: true, text: textOf(world, person, text), sample: person.typists[text]() };
-    const advance = await continueEnrolment(world.services, visitor, entry);
-    if (advance.step.next === 'done') return advance;
+    const result = await continueEnrolment(world.services, visitor, entry);
+    if (result.step.next === 'done') return result;
   }
 }
 
-async function join(world: World, number: number): Promise<Person> {
+async function signUp(world: World, number: number): Promise<Person> {
   const { services, random } = world;
   const password = randomId().slice(0, 9 + Math.floor(8 * random()));
   const username = `simulated-${String(number).padStart(2, '0')}`;
@@ -120,13 +128,14 @@ async function join(world: World, number: number): Promise<Person> {
     text: number % 4 ? 'password' : 'phrase',
     typists: typistsFor(world, password, device),
     unsteadiness: 0.02 + 0.06 * random(),
+    hasLeaked: number % 10 === 0,
     codes: [],
   };
   const names = { id: person.id, username, usernameKey: appKey(person.id) };
   // An earlier run may have been stopped halfway.
   await deleteAccount(services.store.db, person.id);
   await insertAccount(services.store.db, blankAccount({ ...names, source: 'app', createdAt: services.settings.now() }));
-  const { visitor } = await arrive(world, person, HOME);
+  const { visitor } = await passPassword(world, person, HOME);
   const enrolled = await enrolText(world, person, 'password', visitor);
   person.browserToken = enrolled.visitor.browserToken;
   person.codes = (enrolled.step as DoneStep).recoveryCodes!;
@@ -143,14 +152,14 @@ async function join(world: World, number: number): Promise<Person> {
 
 /** Types until rhythm has decided. */
 async function tryRhythm(world: World, person: Person, visitor: Visitor, type: () => Sample): Promise<StepResult> {
-  let advance = await arrive(world, person, visitor, person.text === 'password' ? type() : undefined);
-  while (advance.step.next === 'retype' || advance.step.next === 'phrase') {
-    advance = await verifyEntry(world.services, advance.visitor, {
+  let result = await passPassword(world, person, visitor, person.text === 'password' ? type() : undefined);
+  while (result.step.next === 'retype' || result.step.next === 'phrase') {
+    result = await verifyEntry(world.services, result.visitor, {
       text: textOf(world, person, person.text),
       sample: type(),
     });
   }
-  return advance;
+  return result;
 }
 
 async function ownerSignsIn(world: World, person: Person): Promise<void> {
@@ -197,13 +206,13 @@ async function simulateWeeks(real: Services): Promise<void> {
     const attendance = new Date(now).getUTCDay() % 6 ? 0.95 : 0.85;
     for (const person of people) {
       now += DAY_MS / PEOPLE / 2;
-      if (random() < 0.025) await thiefSignsIn(world, person);
+      if (person.hasLeaked && random() < 0.2) await thiefSignsIn(world, person);
       if (random() < attendance) await ownerSignsIn(world, person);
     }
     const members = Math.min(PEOPLE, 40 + DAYS - day);
     while (people.length < members) {
       if (random() < 0.7) await tryWeakPassword(world);
-      people.push(await join(world, people.length + 1));
+      people.push(await signUp(world, people.length + 1));
     }
   }
 }
@@ -228,6 +237,8 @@ export async function addSampleData(services: Services): Promise<SampleAdmin> {
     const fields = { usernameKey: appKey(ADMIN.id), roles: '["admin"]', createdAt: services.settings.now() };
     await insertAccount(services.store.db, blankAccount({ ...ADMIN, ...fields, source: 'app' }));
   }
+  // So that the first overview is complete.
+  await estimateFar(services, 'always');
   return {
     admin: ADMIN,
     path: `/sample/${randomId()}`,

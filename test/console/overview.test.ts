@@ -41,7 +41,7 @@ describe('the overview', () => {
     const { browsers, far, summary } = await read('/admin');
     expect([browsers.known.frr.rate, browsers.new.frr.rate]).toEqual([0.025, 0.25]);
     expect(browsers.known.far.person.rate).toBeGreaterThan(browsers.new.far.person.rate);
-    expect(browsers.known.far.script.rate).toBeGreaterThan(browsers.new.far.script.rate);
+    for (const { far } of Object.values(browsers)) expect(far.script).toMatchObject({ tooFew: false, source: 'model' });
     expect(far.modelled).toEqual(browsers.new.far.modelled);
     expect(summary.troubled.mostly).toMatchObject({ where: 'newBrowser', rejections: 20 });
     expect(await wordsOf(admin, '/admin')).toMatch(/get into [\d.]+% of accounts, and a script into [\d.]+%/);
