@@ -51,12 +51,17 @@ export const cyrillicLatin: Spell = (word) => {
     [/kh/g, 'h'],
     [/y([au])/g, 'j$1'],
     [/ts/g, 'c'],
+    [/([yi])i$/, '$1y', '$1j'],
   ]);
 };
 
 /** A character can be read one way in a word and another way alone, and people type both. */
 function readChinese(word: string): string[][] {
   const options = { toneType: 'num', type: 'array', toneSandhi: false } as const;
+  if (word.length === 1)
+    return pinyin(word, { ...options, multiple: true })
+      .slice(0, 2)
+      .map((reading) => [reading]);
   return [pinyin(word, options), [...word].flatMap((character) => pinyin(character, options))];
 }
 

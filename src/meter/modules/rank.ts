@@ -9,8 +9,8 @@ export function findRank(layer: Layer, folded: string, start = 0, end = folded.l
 }
 
 /** The cost of guessing one more character after a listed password, and before it. */
-const LAST_CHARACTER_COST = 2.2;
-const FIRST_CHARACTER_COST = 3;
+const LAST_CHARACTER_COST = 1.8;
+const FIRST_CHARACTER_COST = 2;
 /** Nearly any shorter text is one character more than a listed one. */
 const MIN_EXTENDED_LENGTH = 8;
 

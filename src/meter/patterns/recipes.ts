@@ -27,8 +27,9 @@ const PUBLIC_WEIGHT = 0.65;
 const PROVIDER_COST = 5;
 
 function readEmail(text: string): Recipe | undefined {
-  const [, mailbox, domain, , rest] = (text.includes('@') && EMAIL.exec(text)) || [];
-  if (!mailbox) return undefined;
+  const [, mailbox, domain, top, rest] = (text.includes('@') && EMAIL.exec(text)) || [];
+  // Random text can have this shape too, but nobody writes a domain with scattered capitals.
+  if (!mailbox || (/[a-z]/.test(domain! + top) && /[A-Z]/.test(domain!.slice(1) + top))) return undefined;
   const parts = [
     { text: mailbox.replace(/[._-]/g, ''), weight: PUBLIC_WEIGHT },
     { text: domain!, weight: PUBLIC_WEIGHT, prepaid: PROVIDER_COST },

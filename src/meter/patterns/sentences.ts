@@ -14,7 +14,7 @@ const RARE_WORD_COST = 3;
 const GRAMMAR_WORD_COST = 2;
 /** Each grammar word narrows down the words around it, and takes this share off the sentence's cost. */
 const GRAMMAR_SAVING = 0.1;
-const MAX_SENTENCE_SAVING = 0.4;
+const MAX_SENTENCE_SAVING = 0.5;
 /** Shorter texts can be cut into grammar words by chance. */
 const MIN_GRAMMAR_LENGTH = 14;
 
