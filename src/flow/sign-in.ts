@@ -103,6 +103,7 @@ async function checkRhythm(
 
   const missed = result === 'no_match' ? entry?.of : undefined;
   if (missed) tx.account.lastDoubtfulAt = Math.max(tx.account.lastDoubtfulAt, attempt.at);
+  tx.account.lastStoppedAt = Math.max(tx.account.lastStoppedAt, attempt.at);
   const verifying: Verifying = { ...signIn, stage: 'verify', ...nextQuestion(tx, signIn, missed, source) };
   recordAttempt(tx, attempt);
   (source === 'form' ? openPending : savePending)(tx, verifying);

@@ -30,7 +30,7 @@ export async function takeWarnings(tx: AccountTransaction, attempt: Attempt): Pr
   // A time that a wrong clock left in the future must not silence warnings until then.
   const since = Math.max(0, ...starts.filter((at) => at <= until));
   if (browser) browser.toldAt = attempt.at;
-  if (account.lastDoubtfulAt <= since) return {};
+  if ((wasKnown ? account.lastDoubtfulAt : account.lastStoppedAt) <= since) return {};
 
   const ownId = currentBrowserId(tx);
   if (isTrustedSession(tx)) await labelRetried(db, account.id, ownId, now - RETRY_MS, attempt.at);

@@ -21,6 +21,7 @@ export function blankAccount(fields: NewAccount): Account {
     lastAttemptAt: 0,
     reportedAt: null,
     lastDoubtfulAt: 0,
+    lastStoppedAt: 0,
     passwordSetAt: 0,
     passwordUnconfirmed: 0,
     enrolmentBrowserId: null,

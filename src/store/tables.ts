@@ -32,8 +32,9 @@ export interface Account {
   lastAttemptAt: number;
   /** The earliest sign-in reported as someone else's since the password was set. New browsers then need a proof. */
   reportedAt: number | null;
-  /** The latest sign-in that the owner should be told of. It saves looking for them at every sign-in. */
+  /** The latest sign-in that the owner should be told of, and the latest that was stopped. They save looking for any. */
   lastDoubtfulAt: number;
+  lastStoppedAt: number;
   /** Sign-ins before this were made with another password. */
   passwordSetAt: number;
   /** The app changed the password, perhaps by a mailed link, and the owner has not yet been seen to know it. */

@@ -19,6 +19,7 @@ const NEW_COLUMNS = [
   ...addColumns('accounts', [
     '"reportedAt" bigint',
     '"lastDoubtfulAt" bigint not null default 0',
+    '"lastStoppedAt" bigint not null default 0',
     '"passwordSetAt" bigint not null default 0',
     '"passwordUnconfirmed" smallint not null default 0',
     '"enrolmentBrowserId" text',
@@ -60,7 +61,7 @@ const dailyStats = (engine: Engine): string[] => [
 ];
 
 const DATA = [
-  'update keygait_accounts set "lastDoubtfulAt" = "lastAttemptAt" where tries > 0',
+  'update keygait_accounts set "lastDoubtfulAt" = "lastAttemptAt", "lastStoppedAt" = "lastAttemptAt" where tries > 0',
   // An intruder who was reported holds a `keygait.seen` cookie too.
   `update keygait_accounts set "trustsSeenCookies" = 0
     where id in (select "accountId" from keygait_attempts where label = 'impostor' and outcome <> 'open')`,
