@@ -32,6 +32,8 @@ export interface Events<FactorName extends string = string> {
   throttled: { user?: User; limit: LimitName; retryAfter: number; address: string };
   /** A route refused a request for any other reason that is not the server's fault. */
   requestRefused: { user?: User; code: ErrorCode; status: number; address: string };
+  /** A change in the console, as its audit log names it. `user` is the admin, and `accountId` whom it was done to. */
+  adminActed: { user: User; action: string; accountId: string | null };
   mailSent: { kind: MailKind };
   /** A fault that the operator should see. With no listener it goes to standard error. */
   error: Error;
@@ -41,12 +43,13 @@ export interface Events<FactorName extends string = string> {
 export type Emit = <E extends keyof Events>(event: E, payload: Events[E], request?: unknown) => void;
 export type On<All = Events> = <E extends keyof All>(event: E, listener: (payload: All[E]) => unknown) => () => void;
 
-/** Hears every event but `error`. */
-export type OnAny<All = Events> = (
-  listener: (
-    ...event: { [E in Exclude<keyof All, 'error'>]: [name: E, payload: All[E]] }[Exclude<keyof All, 'error'>]
-  ) => unknown,
-) => () => void;
+type NamedEvent<All> = { [E in keyof All]: [name: E, payload: All[E]] }[Exclude<keyof All, 'error'>];
+
+/** Hears every event but `error`. The first form lets a test of `name` narrow `payload`. */
+export interface OnAny<All = Events> {
+  (listener: (...event: NamedEvent<All>) => unknown): () => void;
+  (listener: (name: NamedEvent<All>[0]) => unknown): () => void;
+}
 
 function print(error: unknown): void {
   const describe = (fault: unknown): string =>
@@ -80,6 +83,6 @@ export function createEvents(): { emit: Emit; on: On; onAny: OnAny } {
   return {
     emit,
     on: (event, listener) => listen(event, (_name, payload) => listener(payload as never)),
-    onAny: (listener) => listen('any', listener as Listener),
+    onAny: (listener: unknown) => listen('any', listener as Listener),
   };
 }

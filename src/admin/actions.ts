@@ -10,7 +10,6 @@ import { lockAccount } from '../store/accounts.js';
 import { labelAttempt } from '../store/attempts.js';
 import { writeAudit } from '../store/audit.js';
 import { writeSetting } from '../store/settings.js';
-import type { Db } from '../store/tables.js';
 import { ACCOUNT_ACTIONS, issueRescueLink } from './accounts-api.js';
 
 /** A signed-in user who had the admin role when their request was read. */
@@ -51,17 +50,26 @@ async function asAdmin<T>(admin: Admin, targetId: string, change: (tx: AccountTr
 export const forbidden = (): KeygaitError =>
   new KeygaitError('forbidden', 'This account may not do that.', { details: { problem: 'role' } });
 
-function audit(admin: Admin, db: Db, action: string, accountId: string | null, details = {}): Promise<void> {
-  return writeAudit(db, { at: admin.services.settings.now(), admin: admin.user.username, action, accountId, details });
+function audit(
+  admin: Admin,
+  tx: AccountTransaction,
+  action: string,
+  accountId: string | null,
+  details = {},
+): Promise<void> {
+  const { services, user, visitor } = admin;
+  tx.afterCommit(() => services.emit('adminActed', { user, action, accountId }, visitor.request));
+  return writeAudit(tx.db, { at: services.settings.now(), admin: user.username, action, accountId, details });
 }
 
 /** Null goes back to the `strictness` option. `far` is what the console expects of it, for the audit log. */
 export function setSiteStrictness(admin: Admin, to: number | null, far: number | null): Promise<number> {
-  return asAdmin(admin, admin.user.id, async ({ services, db }) => {
+  return asAdmin(admin, admin.user.id, async (tx) => {
+    const { services, db } = tx;
     const from = await siteStrictness(services, db);
     await writeSetting(db, 'threshold', to?.toString());
     const threshold = await siteStrictness(services, db);
-    await audit(admin, db, to === null ? 'thresholdCleared' : 'threshold', null, { from, to: threshold, far });
+    await audit(admin, tx, to === null ? 'thresholdCleared' : 'threshold', null, { from, to: threshold, far });
     return threshold;
   });
 }
@@ -71,22 +79,23 @@ export function actOn(admin: Admin, id: string, action: ActionName): Promise<voi
     throw new KeygaitError('invalid_request', 'That would lock you out. Ask another admin to disable your account.');
   }
   return asAdmin(admin, id, async (tx) => {
-    await audit(admin, tx.db, action, id);
+    await audit(admin, tx, action, id);
     await ACCOUNT_ACTIONS[action](tx);
   });
 }
 
 export function issueResetLink(admin: Admin, id: string): Promise<string> {
   return asAdmin(admin, id, async (tx) => {
-    await audit(admin, tx.db, 'resetLink', id);
+    await audit(admin, tx, 'resetLink', id);
     return issueRescueLink(tx);
   });
 }
 
 /** Null goes back to the site's. */
 export function setOwnStrictness(admin: Admin, id: string, to: number | null): Promise<void> {
-  return asAdmin(admin, id, async ({ db, account }) => {
-    await audit(admin, db, to === null ? 'ownThresholdCleared' : 'ownThreshold', id, { from: account.threshold, to });
+  return asAdmin(admin, id, async (tx) => {
+    const { account } = tx;
+    await audit(admin, tx, to === null ? 'ownThresholdCleared' : 'ownThreshold', id, { from: account.threshold, to });
     account.threshold = to;
   });
 }
@@ -96,6 +105,6 @@ export function labelSignIn(admin: Admin, id: string, at: number, label: 'owner'
   return asAdmin(admin, id, async (tx) => {
     const attempt = await findSignIn(tx, at);
     await (label === 'impostor' ? evict(tx, attempt) : labelAttempt(tx.db, id, at, label));
-    await audit(admin, tx.db, 'label', id, { signInAt: at, label });
+    await audit(admin, tx, 'label', id, { signInAt: at, label });
   });
 }

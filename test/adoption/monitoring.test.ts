@@ -56,6 +56,19 @@ it('tells of each refusal once, and of the limit that the client is not told', a
   ]);
 });
 
+it('tells of a change that an admin made, and not of one that was refused', async () => {
+  const site = await startListening();
+  const [admin, { id }] = [
+    await signUp(site),
+    await site.auth.accounts.create({ username: 'ben', password: PASSWORD }),
+  ];
+  await site.auth.accounts.grant('owner', 'admin');
+  await admin.client.post('/admin/user/action', { id, action: 'disable', confirm: true }).expect(200);
+  site.skip(11 * 60_000);
+  await admin.client.post('/admin/user/action', { id, action: 'enable', confirm: true }).expect(403);
+  expect(site.all('adminActed')).toMatchObject([{ user: { id: admin.user.id }, action: 'disable', accountId: id }]);
+});
+
 it('holds no password or code, not even a mistyped copy in another field', async () => {
   const site = await startListening();
   const owner = await signUp(site, { password2: `${PASSWORD}x`, confirmPassword: PASSWORD, plan: 'gold' });
