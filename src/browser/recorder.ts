@@ -20,7 +20,19 @@ export interface Recorder {
 
 /** Keys that are pressed on the way to a character, and so belong to its rhythm. */
 const LEADING_KEYS = new Set(['Shift', 'CapsLock', 'Control', 'Alt', 'AltGraph', 'Dead', 'Compose']);
+/** What an on-screen keyboard or an input method gives in place of a key's name. */
+const UNNAMED_KEYS = new Set(['Unidentified', 'Process']);
 const TYPING = new Set(['insertText', 'insertCompositionText', 'insertFromComposition']);
+
+/** A key's place on the keyboard, which on-screen keyboards and Firefox's resistFingerprinting may not give. */
+function codeOf({ code }: KeyboardEvent): string | undefined {
+  return code && code !== 'Unidentified' ? code : undefined;
+}
+
+/** What pairs a press with its release. `code` is best, since it is the same at release whatever Shift did meanwhile. */
+function keyIdOf(event: KeyboardEvent): string {
+  return codeOf(event) ?? event.key.toLowerCase();
+}
 
 /**
  * Times the typing in a field. It only listens: no event is cancelled and the value is never changed.
@@ -35,7 +47,7 @@ export function createRecorder(field: HTMLInputElement | HTMLTextAreaElement): R
   let text = '';
   /** One for each code point of `text`; `null` where the character was not typed. */
   let strokes: (Stroke | null)[] = [];
-  /** Keys that are down, by `code`, which unlike `key` is the same at release whatever Shift did meanwhile. */
+  /** Keys that are down, by `keyIdOf`. */
   const held = new Map<string, Stroke>();
   /** The press that is about to give a character. */
   let pressed: Stroke | undefined;
@@ -67,22 +79,23 @@ export function createRecorder(field: HTMLInputElement | HTMLTextAreaElement): R
     // macOS reports no release while Cmd is down.
     if (event.key === 'Meta') held.clear();
 
-    const virtual = !event.code || event.code === 'Unidentified';
+    const hasNoCode = !codeOf(event);
+    const virtual = hasNoCode && UNNAMED_KEYS.has(event.key);
     awaitsCharacter = !virtual && !LEADING_KEYS.has(event.key);
     if (event.repeat) {
-      held.delete(event.code);
+      held.delete(keyIdOf(event));
       pressed = {};
     } else {
-      pressed = virtual ? { virtual } : { down: event.timeStamp };
-      if (!virtual) held.set(event.code, pressed);
+      pressed = virtual ? { virtual } : { down: event.timeStamp, hasNoCode };
+      if (!virtual) held.set(keyIdOf(event), pressed);
     }
   }
 
   function onKeyUp(event: KeyboardEvent): void {
-    const stroke = held.get(event.code);
-    if (!stroke || !event.isTrusted) return;
-    stroke.up = event.timeStamp;
-    held.delete(event.code);
+    if (!event.isTrusted || !event.key) return;
+    const stroke = held.get(keyIdOf(event));
+    if (stroke) stroke.up = event.timeStamp;
+    held.delete(keyIdOf(event));
   }
 
   function onBeforeInput(event: InputEvent): void {
@@ -113,12 +126,15 @@ export function createRecorder(field: HTMLInputElement | HTMLTextAreaElement): R
       const { start, removed, inserted } = findEdit([...text], [...field.value], announcedAt ?? 0, caret);
       const added = strokesFor(event, inserted);
       const stroke = added.at(-1) ?? undefined;
-      // An accent that turns into its letter is one character, which follows what the accent followed.
-      if (stroke) stroke.previous = composing && removed === 1 ? strokes[start]?.previous : last;
+      // An accent that turns into its letter is one character, which follows what the accent followed. Firefox takes
+      // the accent away in one edit and adds the letter in the next, both for the same press.
+      const replacesAccent = composing && removed === 1;
+      const typing = stroke ?? (replacesAccent ? pressed : undefined);
+      if (typing) typing.previous ??= replacesAccent ? strokes[start]?.previous : last;
       strokes = [...strokes.slice(0, start), ...added, ...strokes.slice(start + removed)];
       text = field.value;
       last = stroke;
-      pressed = undefined;
+      if (inserted > 0 || !replacesAccent) pressed = undefined;
     }
     awaitsCharacter = false;
     announcedAt = undefined;

@@ -6,6 +6,8 @@ export interface Stroke {
   up?: number;
   /** From an on-screen keyboard that does not name its keys. */
   virtual?: boolean;
+  /** The key was named, but not its place on a keyboard. */
+  hasNoCode?: boolean;
   /** The stroke typed just before, if nothing else happened in between. */
   previous?: Stroke;
 }
@@ -29,8 +31,9 @@ export function guessDevice(): Device {
 /** Typing overrules the guess: a tablet can have a keyboard, and a laptop an on-screen one. */
 export function deviceOf(strokes: Stroke[]): Device {
   const most = (test: (stroke: Stroke) => boolean): boolean => strokes.filter(test).length > strokes.length / 2;
-  if (most(({ virtual }) => virtual === true)) return 'touch';
-  if (most(({ down, up }) => (between(down, up) ?? 0) >= SHORTEST_REAL_HOLD)) return 'keyboard';
+  const isHeld = ({ down, up }: Stroke): boolean => (between(down, up) ?? 0) >= SHORTEST_REAL_HOLD;
+  if (most((stroke) => Boolean(stroke.virtual || (stroke.hasNoCode && !isHeld(stroke))))) return 'touch';
+  if (most((stroke) => !stroke.hasNoCode && isHeld(stroke))) return 'keyboard';
   return guessDevice();
 }
 

@@ -166,6 +166,20 @@ describeInChromium('the recorder', (newPage) => {
     expect(await read(page)).toEqual({ text: 'abc', sample, device: 'touch' });
   });
 
+  test('takes named keys with no code for an on-screen keyboard only if they are let go at once', async () => {
+    const page = await open();
+    const type = (hold) =>
+      sendKeys(
+        page,
+        [...'паро'].flatMap((key, i) => stroke(key, i * 200, hold, '')),
+      );
+    await type(3);
+    expect(await read(page)).toMatchObject({ device: 'touch', sample: { gap: [200, 200, 200] } });
+    await page.evaluate("field.value = ''");
+    await type(80);
+    expect(await read(page)).toMatchObject({ device: 'keyboard', sample: { hold: [80, 80, 80, 80] } });
+  });
+
   test('follows a word that an Android keyboard composes letter by letter', async () => {
     const page = await open(PHONE, 'text');
     const session = await sessionOf(page);
