@@ -10,7 +10,7 @@ import { NO_VISITOR } from '../src/accounts/visitor.js';
 import type { Range } from '../src/admin/rates/figure.js';
 import { readOverview } from '../src/admin/rates/overview.js';
 import type { Rates } from '../src/admin/rates/rates.js';
-import { readFolder } from '../src/evaluate/rhythm/read-recordings.js';
+import { mapSamples, type RecordedAccount } from '../src/evaluate/rhythm/recordings.js';
 import type { Text } from '../src/factors/factor.js';
 import { readGroup } from '../src/factors/rhythm/cohort.js';
 import { MAX_TIMING_MS } from '../src/factors/rhythm/packing.js';
@@ -20,8 +20,8 @@ import { assemble } from '../src/keygait.js';
 import { resolveOptions } from '../src/options.js';
 import { type Device, MAX_TRIES, type Preset, type Sample, STRICTNESS, verify } from '../src/rhythm/index.js';
 import { seeded } from '../src/rhythm/random.js';
-import { mapSamples, type RecordedAccount } from '../src/rhythm/recordings.js';
 import { blankAccount, insertAccount } from '../src/store/accounts.js';
+import { readFolder } from '../tools/crowd/read-folder.js';
 import { type Client, client, expectOk } from './harness.js';
 
 /** A longer text is replayed as a site's phrase, and a shorter one as the typists' password. */
@@ -67,7 +67,7 @@ function asRecorded({ hold, gap }: Sample): Sample {
 }
 
 function sitesOf(folder: string): Recorded[] {
-  return readFolder(folder).flatMap((set): Recorded[] => {
+  return readFolder(folder).sets.flatMap((set): Recorded[] => {
     const { name, device, accounts } = mapSamples(set, asRecorded);
     const lengths = [...new Set(accounts.map(lengthOf))];
     if (lengths.some((length) => length <= LONGEST_PASSWORD)) return [{ name, text: 'password', device, accounts }];

@@ -13,7 +13,7 @@ export interface Enrolment {
 }
 
 export interface EnrolmentOptions {
-  /** Called with the best fitness in each generation once the template has been evolved. */
+  /** Called with each generation's gain over neutral genes, from 0 to 1, once the template has been evolved. */
   onEvolved?: (fitness: number[]) => void;
 }
 

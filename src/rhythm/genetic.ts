@@ -6,7 +6,8 @@ export const GENERATIONS = 60;
 const POPULATION = 16;
 /** The furthest that one mutation moves a gene. */
 const MUTATION_REACH = 32;
-const MUTATION_RATE = 0.08;
+const MUTATION_RATE = 0.05;
+const FIRST_GENE_SHARE = 0.2;
 const TOURNAMENT = 3;
 const GENE_LIMIT = 127;
 
@@ -33,14 +34,16 @@ function breed(mother: Int8Array, father: Int8Array, random: Random): Int8Array 
   const from = below(child.length, random);
   const count = below(child.length, random);
   for (let i = from; i < from + count; i++) child[i % child.length] = father[i % child.length]!;
-  for (let mutations = Math.ceil(MUTATION_RATE * child.length); mutations > 0; mutations--) {
-    const at = below(child.length, random);
+  const mutate = (at: number): void => {
     child[at] = clamp(child[at]! + nudge(MUTATION_REACH, random), -GENE_LIMIT, GENE_LIMIT);
-  }
+  };
+  // The first gene bears on the whole entry, so it is tried more often, and by itself.
+  if (random() < FIRST_GENE_SHARE) mutate(0);
+  else for (let left = Math.ceil(MUTATION_RATE * child.length); left > 0; left--) mutate(below(child.length, random));
   return child;
 }
 
-/** Evolves `size` genes from a random start toward a higher `rate`. The best individual always survives. */
+/** Evolves `size` genes toward a higher `rate`. All start neutral and the best always survives, so none ends below that. */
 export async function evolve(
   size: number,
   rate: (genes: Int8Array) => number,
@@ -52,13 +55,12 @@ export async function evolve(
     for (let i = 0; i < TOURNAMENT; i++) rank = Math.min(rank, below(POPULATION, random));
     return population[rank]!.genes;
   };
+  const neutral = new Int8Array(size);
   const fitness: number[] = [];
   for (let generation = 0; generation <= generations; generation++) {
     const next = population.slice(0, 1);
     while (next.length < POPULATION) {
-      const genes = generation
-        ? breed(select(), select(), random)
-        : new Int8Array(size).map(() => nudge(GENE_LIMIT, random));
+      const genes = generation ? breed(select(), select(), random) : neutral;
       next.push({ genes, fitness: rate(genes) });
     }
     population = next.sort((a, b) => b.fitness - a.fitness);

@@ -4,32 +4,49 @@
  * @example
  * import { enrol, learn, verify } from 'keygait/rhythm';
  *
- * let template = await enrol(eightSamples);
- * if (verify(template, [sample]).accepted) template = await learn(template, [sample]);
+ * let template = await enrol(fourSamples);
+ * const { accepted } = verify(template, [sample], { text: password, browser });
+ * if (accepted && browser === 'known') template = await learn(template, [sample]);
  */
 import { readTemplate, writeTemplate } from './codec.js';
 import { GENERATIONS } from './genetic.js';
+import { type ImpostorOptions, modelImpostorsWith } from './impostors.js';
 import { type EnrolOptions, enrolWith, forgetWith, learnWith, type Method, refreshWith } from './lifecycle.js';
 import { shippedModel } from './model.js';
 import { prepare } from './prepared.js';
-import { fitProfile, TYPICAL_SPREAD } from './profile.js';
 import { seeded } from './random.js';
 import { isCopy } from './replay.js';
+import { areAlike } from './steadiness.js';
 import { thresholdOf } from './strictness.js';
 import { checkLength, deviceOf, HOLD, hasHalf, isUsable, lengthOf, listOf, sampleOf, timingsOf } from './timings.js';
 import { holdsRhythm } from './typed.js';
-import type { Browser, Device, Sample, Template, Try, Verdict, VerifyOptions } from './types.js';
+import type { Device, Sample, Template, Try, Verdict, VerifyOptions } from './types.js';
 import { drawEntry, drawHabit } from './typists.js';
-import { modelImpostorsWith, verifyWith } from './verdict.js';
+import { verifyWith } from './verdict.js';
 
 export { MAX_COHORT, MIN_COHORT } from './cohort.js';
+export type { ImpostorOptions } from './impostors.js';
 export type { EnrolOptions } from './lifecycle.js';
 export { SCORE_RANGE, STRICTNESS, strictnessValue, thresholdOf } from './strictness.js';
-export type { Browser, Device, Preset, Sample, Strictness, Template, Try, Verdict, VerifyOptions } from './types.js';
-export { MAX_TRIES } from './verdict.js';
+export { MAX_TRIES } from './timings.js';
+export type {
+  Attacker,
+  Browser,
+  Device,
+  Preset,
+  Sample,
+  Strictness,
+  Template,
+  Try,
+  Verdict,
+  VerifyOptions,
+} from './types.js';
 
 /** Whether touch screens hold the impostor and forgery rates, with holds and without. See docs/research/rhythm-accuracy.md. */
 export const TOUCH_BY_DEFAULT: boolean = true;
+
+/** A try came close if it is within this many points of a known browser's default threshold. */
+const NEAR_MISS = 1;
 
 function shippedMethod(): Method {
   return { model: shippedModel(), generations: GENERATIONS };
@@ -104,10 +121,10 @@ export function verifyTries(tries: Try[], options: VerifyOptions = {}): Verdict 
 }
 
 /**
- * Pools the tries of one sign-in so far, oldest first.
+ * Pools the tries of one sign-in so far, oldest first. Pass the `text`: in a new browser it keeps more scripts out.
  *
  * @example
- * const { score, accepted } = verify(template, [first, second], { strictness: 'strict' });
+ * const { score, accepted } = verify(template, [first, second], { text: password, browser: 'known' });
  */
 export function verify(
   template: Template,
@@ -127,7 +144,9 @@ export function verify(
  * template = await learn(template, missed.filter((sample) => cameClose(template, sample, { text })), { text });
  */
 export function cameClose(template: Template, sample: Sample, options: { text?: string } = {}): boolean {
-  return verify(template, [sample], { ...options, browser: 'known' }).score >= thresholdOf('balanced', 'known') - 1.5;
+  return (
+    verify(template, [sample], { ...options, browser: 'known' }).score >= thresholdOf('balanced', 'known') - NEAR_MISS
+  );
 }
 
 /**
@@ -149,11 +168,10 @@ export function isTyped(sample: Sample, options: { device?: Device } = {}): bool
  */
 export function isSteady(samples: Sample[], options: { device?: Device; text?: string } = {}): boolean {
   const length = lengthOf(listOf(samples)[0]);
-  const { kinds } = fitProfile(
-    samples.map((sample) => timingsOf(sample, length)),
-    deviceOf(options.device),
-  );
-  return kinds.every(({ usualSpread }, kind) => usualSpread < 2 * TYPICAL_SPREAD[kind]!);
+  const device = deviceOf(options.device);
+  const entries = samples.map((sample) => timingsOf(sample, length));
+  const usable = entries.filter((timings) => isUsable(timings) && holdsRhythm(timings, device));
+  return areAlike(shippedModel(), usable, length, device);
 }
 
 /**
@@ -193,21 +211,19 @@ export function encodeTemplate(template: Template): Uint8Array {
  */
 export function decodeTemplate(bytes: Uint8Array): Template {
   const template = readTemplate(bytes);
-  prepare(shippedModel(), template);
+  prepare(template);
   return template;
 }
 
 /**
  * For each of `count` modelled impostors that the template was not evolved on, their best pooled score in 3 tries.
+ * Compare the scores with the threshold of the same `browser`.
  *
  * @example
  * const far = modelImpostors(template, { count: 200, seed: 1 }).filter((score) => score >= thresholdOf()).length / 200;
  */
-export function modelImpostors(
-  template: Template,
-  options: { count: number; seed: number; browser?: Browser; attacker?: 'person' | 'script' },
-): number[] {
-  return modelImpostorsWith(shippedModel(), template, options.count, options.seed, options.attacker);
+export function modelImpostors(template: Template, options: ImpostorOptions): number[] {
+  return modelImpostorsWith(shippedModel(), template, options);
 }
 
 /**

@@ -1,13 +1,16 @@
 import { KeygaitError } from '../errors.js';
-import { capacityFor, FITNESS_STEPS } from './codec.js';
+import { capacityFor, FITNESS_STEPS, withCurrentGenes } from './codec.js';
 import { MAX_COHORT, MIN_COHORT, summariseCohort } from './cohort.js';
 import { type Breeding, evolveAgainstCohort, evolveAgainstCrowd } from './evolution.js';
 import type { CrowdModel } from './model.js';
 import { type Pace, startPace } from './pace.js';
 import { prepare, repeatsAny } from './prepared.js';
 import { seeded } from './random.js';
+import { geneCount } from './scorer.js';
 import { deviceOf, isUsable, lengthOf, listOf, timingCount, timingsOf } from './timings.js';
+import { holdsRhythm } from './typed.js';
 import type { Device, KeptEntry, Sample, Template, Timings } from './types.js';
+import { estimateTypical, typicalOfCohort } from './typical.js';
 
 /** `learn` evolves again once this share of the entries is new. In between, the profile alone follows the owner. */
 const EVOLVE_AT_SHARE = 1 / 3;
@@ -16,25 +19,22 @@ const TAG_LIMIT = 2 ** 48;
 /** How templates are made. Only evaluations use anything but the shipped model and every generation. */
 export interface Method {
   model: CrowdModel;
-  /** 0 keeps the best of the random start. `null` sets every gene to neutral. */
-  generations: number | null;
+  /** 0 leaves every gene neutral. */
+  generations: number;
 }
 
 export interface EnrolOptions {
   device?: Device;
-  /** What was typed, one character for each key. It is never stored. */
+  /** What was typed. Nothing in a template depends on it, so that a stored one cannot be used to guess it. */
   text?: string;
   /** Other people's samples of the same text. */
   cohort?: Sample[];
   seed?: number;
 }
 
-/** The share of the whole gain that each generation had reached. Raw fitness would rise with the text's length. */
-function progressOf(fitness: number[]): number[] {
-  const gain = fitness.at(-1)! - fitness[0]!;
-  return fitness.map((each) =>
-    gain > 0 ? Math.round((FITNESS_STEPS * (each - fitness[0]!)) / gain) / FITNESS_STEPS : 1,
-  );
+/** The share of the neutral genes' loss that each generation had removed. Raw fitness would tell the text's length. */
+function gainsOf(fitness: number[]): number[] {
+  return fitness.map((each) => Math.round(FITNESS_STEPS * (1 - each / fitness[0]!)) / FITNESS_STEPS || 0);
 }
 
 function seedOf(seed: number): number {
@@ -48,36 +48,49 @@ function checkTag(tag: number): void {
   }
 }
 
-async function usableTimings(samples: Sample[], length: number, pace: Pace): Promise<Timings[]> {
+async function usableTimings(
+  samples: Sample[],
+  { length, device }: Pick<Template, 'length' | 'device'>,
+  pace: Pace,
+): Promise<Timings[]> {
   const usable: Timings[] = [];
   for (const sample of listOf(samples)) {
     const timings = timingsOf(sample, length);
-    if (isUsable(timings)) usable.push(timings);
+    if (isUsable(timings) && holdsRhythm(timings, device)) usable.push(timings);
     await pace();
   }
   return usable;
 }
 
 function breedingOf({ model, generations }: Method, template: Template, pace: Pace): Breeding {
-  const { scorer, entries } = prepare(model, template);
-  return { scorer, entries, generations: generations ?? 0, random: seeded(template.seed), pace };
+  const { profile, entries } = prepare(template);
+  const typical = estimateTypical(model.text, undefined, template.length, template.device);
+  return { model, profile, entries, typical, generations, random: seeded(template.seed), pace };
 }
 
 async function evolved(method: Method, template: Template, pace: Pace): Promise<Template> {
-  if (method.generations === null) return { ...template, unevolved: 0 };
+  if (!method.generations) return { ...template, unevolved: 0 };
   const { genes, fitness } = await evolveAgainstCrowd(breedingOf(method, template, pace));
-  return { ...template, genes, fitness: progressOf(fitness), seed: (template.seed + 1) >>> 0, unevolved: 0 };
+  return {
+    ...withCurrentGenes(template),
+    genes,
+    fitness: gainsOf(fitness),
+    seed: (template.seed + 1) >>> 0,
+    unevolved: 0,
+  };
 }
 
 /** The cohort has genes of its own, and no say in the others. */
 async function withCohort(method: Method, template: Template, samples: Sample[], pace: Pace): Promise<Template> {
-  const usable = await usableTimings(samples, template.length, pace);
+  const usable = await usableTimings(samples, template, pace);
   if (usable.length < MIN_COHORT) return template;
   const cohort = usable.slice(-MAX_COHORT);
   const summary = summariseCohort(cohort);
-  if (method.generations === null) return { ...template, cohort: summary };
+  if (!method.generations) return { ...template, cohort: { ...summary, genes: [] } };
   await pace();
-  const { genes } = await evolveAgainstCohort(breedingOf(method, template, pace), template.genes, summary, cohort);
+  const breeding = breedingOf(method, template, pace);
+  const typical = typicalOfCohort(summary, breeding.typical);
+  const { genes } = await evolveAgainstCohort({ ...breeding, typical }, template.genes, cohort);
   return { ...template, cohort: { ...summary, genes } };
 }
 
@@ -85,14 +98,16 @@ export async function enrolWith(method: Method, samples: Sample[], options: Enro
   const pace = startPace();
   const length = lengthOf(listOf(samples)[0]);
   const size = timingCount(length);
-  const usable = await usableTimings(samples, length, pace);
-  if (!usable.length) throw new KeygaitError('invalid_sample', 'No entry has enough timings to enrol from.');
+  const device = deviceOf(options.device);
+  const usable = await usableTimings(samples, { length, device }, pace);
+  if (!usable.length)
+    throw new KeygaitError('invalid_sample', 'No entry was typed by hand with enough timings to enrol from.');
   const start: Template = {
-    device: deviceOf(options.device),
+    device,
     length,
     fitness: [],
     entries: usable.slice(-capacityFor(size)).map((timings) => ({ timings, tag: 0 })),
-    genes: Array(2 * size).fill(0),
+    genes: Array(geneCount(size)).fill(0),
     cohort: null,
     seed: seedOf(options.seed ?? 0),
     unevolved: 0,
@@ -108,21 +123,23 @@ export async function learnWith(
 ): Promise<Template> {
   if (tag !== undefined) checkTag(tag);
   const pace = startPace();
-  const prepared = prepare(method.model, template);
+  const prepared = prepare(template);
   const capacity = capacityFor(timingCount(template.length));
   const fresh: Timings[] = [];
-  for (const timings of (await usableTimings(samples, template.length, pace)).slice(-capacity)) {
+  for (const timings of (await usableTimings(samples, template, pace)).slice(-capacity)) {
     if (!repeatsAny(timings, prepared.entries, prepared) && !repeatsAny(timings, fresh, prepared)) fresh.push(timings);
     await pace();
   }
   if (!fresh.length) return template;
   const added = fresh.map((timings): KeptEntry => ({ timings, tag: tag ?? 0 }));
   const entries = [...template.entries, ...added].slice(-capacity);
-  const grown = { ...template, entries, unevolved: template.unevolved + fresh.length };
-  prepare(method.model, grown);
+  const current = withCurrentGenes(template);
+  const grown = { ...current, entries, unevolved: current.unevolved + fresh.length };
+  prepare(grown);
   return grown.unevolved < EVOLVE_AT_SHARE * entries.length ? grown : evolved(method, grown, pace);
 }
 
+/** Takes out the entries whose tags are from `tag` to `lastTag`. */
 export async function forgetWith(
   method: Method,
   template: Template,

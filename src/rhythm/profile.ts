@@ -55,6 +55,8 @@ export interface Profile {
   kinds: KindSummary[];
   /** How many timings are used. */
   used: number;
+  /** A row for each entry: each timing's squashed distance from the centre, in spreads. 0 if it is missing. */
+  deviations: Float64Array;
   /** A row for each timing: its product with the deviations is the part that the other timings do not explain. */
   innovation: Float64Array;
 }
@@ -127,23 +129,27 @@ function poolKind(columns: Column[], typical: number): KindSummary {
   return { count: used.length, level, relief, usualSpread };
 }
 
-/** The inverse of the shrunk covariance of the owner's deviations, with each row divided by its diagonal. */
-function fitInnovation(logs: number[][], columns: Column[]): Float64Array {
-  const size = columns.length;
-  const count = logs[0]!.length;
-  // Correlations need more entries than centres do, so here the past fades half as fast.
-  const roots = decaying(count, LONG_DECAY ** 0.25);
-  const deviations = new Float64Array(size * count);
-  const matrix = new Float64Array(size * size);
-  for (const [a, { presence, centre, spread }] of columns.entries()) {
-    const series = logs[a]!;
-    for (let i = 0; presence && i < count; i++) {
-      if (Number.isNaN(series[i])) continue;
-      deviations[a * count + i] = (squash((series[i]! - centre) / spread) * roots[i]!) / roots[count - 1]!;
+function deviationsOf(logs: number[][], columns: Column[]): Float64Array {
+  const deviations = new Float64Array(columns.length * logs[0]!.length);
+  for (const [j, { presence, centre, spread }] of columns.entries()) {
+    for (let i = 0; presence && i < logs[j]!.length; i++) {
+      deviations[i * columns.length + j] = squash((logs[j]![i]! - centre) / spread) || 0;
     }
+  }
+  return deviations;
+}
+
+/** The inverse of the shrunk covariance of the owner's deviations, with each row divided by its diagonal. */
+function fitInnovation(deviations: Float64Array, size: number): Float64Array {
+  const count = deviations.length / size;
+  // Correlations need more entries than centres do, so here the past fades half as fast.
+  const weights = decaying(count, LONG_DECAY ** 0.5);
+  const matrix = new Float64Array(size * size);
+  for (let a = 0; a < size; a++) {
     for (let b = 0; b <= a; b++) {
-      let sum = CORRELATION_PRIOR_ENTRIES * (a === b ? 1 : a % 2 === b % 2 ? SHARED_TEMPO : 0);
-      for (let i = 0; i < count; i++) sum += deviations[a * count + i]! * deviations[b * count + i]!;
+      let sum = 0;
+      for (let i = 0; i < count; i++) sum += weights[i]! * deviations[i * size + a]! * deviations[i * size + b]!;
+      sum = sum / weights[count - 1]! + CORRELATION_PRIOR_ENTRIES * (a === b ? 1 : a % 2 === b % 2 ? SHARED_TEMPO : 0);
       matrix[a * size + b] = sum;
       matrix[b * size + a] = sum;
     }
@@ -174,6 +180,7 @@ export function fitProfile(entries: readonly Timings[], device: Device): Profile
     ),
   );
   const used = kinds[HOLD]!.count + kinds[GAP]!.count;
+  const deviations = deviationsOf(logs, columns);
   return {
     device,
     entryCount: entries.length,
@@ -181,6 +188,7 @@ export function fitProfile(entries: readonly Timings[], device: Device): Profile
     flights,
     kinds,
     used,
-    innovation: fitInnovation(logs, columns),
+    deviations,
+    innovation: fitInnovation(deviations, columns.length),
   };
 }

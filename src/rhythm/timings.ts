@@ -5,6 +5,8 @@ export const MAX_LENGTH = 256;
 /** Keys past these are not timed, which bounds a template's size and the work of a sign-in. */
 const MAX_KEYS = 32;
 export const MAX_TIMINGS: number = 2 * MAX_KEYS - 1;
+/** The tries that one sign-in has. */
+export const MAX_TRIES = 3;
 export const MISSING = -1;
 /** A timing's kind is its position modulo 2. */
 export const HOLD = 0;

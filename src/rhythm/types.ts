@@ -32,6 +32,7 @@ export interface CohortSummary {
   readonly centre: readonly number[];
   /** In thousandths of the log scale. */
   readonly spread: readonly number[];
+  /** A margin, and then a weight for each timing. */
   readonly genes: readonly number[];
 }
 
@@ -40,11 +41,11 @@ export interface Template {
   readonly device: Device;
   /** Characters in the text. */
   readonly length: number;
-  /** Best fitness in each generation of the last evolution, from 0 to 1. */
+  /** For each generation of the last evolution, the share of neutral genes' loss that its best genes removed. */
   readonly fitness: number[];
   /** Private. Oldest first. */
   readonly entries: readonly KeptEntry[];
-  /** Private. A weight and an interval for each timing, a byte each. */
+  /** Private. A margin, and then a weight and an interval for each timing, a byte each. */
   readonly genes: readonly number[];
   /** Private. */
   readonly cohort: CohortSummary | null;
@@ -73,3 +74,6 @@ export interface Verdict {
   score: number;
   accepted: boolean;
 }
+
+/** Who has the password: someone who types it, or a script that sends timings tuned on other people's typing. */
+export type Attacker = 'person' | 'script';

@@ -9,8 +9,8 @@ const ACUTE = '21';
 const TIMED = expect.any(Number);
 
 /** Presses keys in a new password field, and gives the recorder's entry once the last of them is up. */
-async function record({ page, click, press, useLayout }: Desktop, layout: string, keys: string[]): Promise<Entry> {
-  await useLayout(layout);
+async function record({ page, click, press, switchLayout }: Desktop, layout: string, keys: string[]): Promise<Entry> {
+  await switchLayout(layout);
   await page.goto('data:text/html,<input id="field" type="password" style="width: 95vw; height: 95vh">');
   await page.evaluate(`${LIBRARY}
     window.recorder = keygait.createRecorder(field);

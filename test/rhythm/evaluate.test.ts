@@ -7,8 +7,9 @@ import { afterAll, describe, expect, test } from 'vitest';
 import { evaluate } from '../../src/evaluate/rhythm/evaluate.js';
 import { renderPage } from '../../src/evaluate/rhythm/page.js';
 import { equalErrorRate } from '../../src/evaluate/rhythm/rates.js';
-import { readFolder, readRecordings } from '../../src/evaluate/rhythm/read-recordings.js';
+import { readRecordings } from '../../src/evaluate/rhythm/read-recordings.js';
 import { shippedModel } from '../../src/rhythm/model.js';
+import { readFolder } from '../../tools/crowd/read-folder.js';
 import { simulateRows, simulateSet, times } from './typists.js';
 
 const folder = mkdtempSync(join(tmpdir(), 'keygait-rhythm-'));
@@ -63,7 +64,27 @@ describe('reading recordings', () => {
     ['units and a total', `${columns.replace('\n', '\n,,,s,s\n')}\nTotal,3,1,20.5`],
     ['UTF-16', Buffer.from(`\uFEFF${lists}`, 'utf16le')],
   ])('%s', (_, content) => {
-    expect(accountsIn(content)).toEqual(simulateSet(12, 14).accounts);
+    const withoutLabel = ({ label, ...rest }) => rest;
+    expect(accountsIn(content).map(withoutLabel)).toEqual(simulateSet(12, 14).accounts.map(withoutLabel));
+  });
+
+  test('a text or a typist is the same in any letter case', () => {
+    let row = 0;
+    const mixed = lists.replace(/^t,p/gm, (start) => (row++ % 5 === 4 ? start.toUpperCase() : start));
+    expect(accountsIn(mixed)).toEqual(accountsIn(lists));
+  });
+
+  test.each(['mean', 'Sum', 'total'])('a typist or a text may be called %s', (name) => {
+    const entries = (content) => accountsIn(content).map(({ own }) => own.length);
+    expect(entries(columns.replace(/^p(3|11),/gm, (_, n) => `${name}${n === '3' ? 's' : ''},`))).toEqual(
+      entries(columns),
+    );
+    expect(entries(lists.replace(/^t,/gm, `${name},`))).toEqual(entries(lists));
+  });
+
+  test('a text column with one character for each key gives the text', () => {
+    expect(accountsIn(lists.replace(/^t,/gm, 'sunflower7,'))[0].text).toBe('sunflower7');
+    expect(accountsIn(lists)[0].text).toBeUndefined();
   });
 
   test('unnamed typists only attack, and missing or negative timings are null', () => {
@@ -94,7 +115,11 @@ describe('reading recordings', () => {
     save(lists, 'a.csv', within);
     save(columns, 'a-in-columns.csv', within);
     save('typist,hold,gap\nann,80 90,150\nbob,70 90,250', 'touch.csv', within);
-    expect(readFolder(within).map(({ name, device }) => `${name} ${device}`)).toEqual(['a keyboard', 'touch touch']);
+    save('text,typist,hold,gap\nan_,ann,80 90 70,150 120', 'words.csv', within);
+    save('{ "a": { "t": "sunflower7" } }', 'texts.json', within);
+    const { sets, words } = readFolder(within);
+    expect(sets.map(({ name, device }) => `${name} ${device}`)).toEqual(['a keyboard', 'touch touch']);
+    expect([sets[0].accounts[0].text, words[0].text]).toEqual(['sunflower7', 'an_']);
   });
 });
 
@@ -115,7 +140,7 @@ test('the stress report covers each attack, and the page keeps a name as text', 
     protocols: ['sign-ins'],
     stress: true,
   });
-  expect(evaluation.stress['replays let in, exact']).toEqual({ share: 0, count: 40 });
+  expect(evaluation.stress['replays let in, exact']).toEqual({ share: 0, count: 60 });
   expect(Object.keys(evaluation.stress).join()).toMatch(/blanking.*typo.*intruders.*timers.*tuned/);
   expect(renderPage(evaluation)).toContain('&lt;script&gt;x');
   expect(renderPage(evaluation)).not.toContain('<script');
@@ -129,14 +154,14 @@ describe('keygait evaluate rhythm', () => {
     const page = join(folder, 'page.html');
     const { protocols } = JSON.parse(run(save(lists), '--json', '--genes', '--html', page).stdout);
     expect(protocols.map(({ protocol, ownerAttempts }) => [protocol, ownerAttempts])).toEqual([
-      ['sign-ins', 24],
+      ['sign-ins', 36],
       ['phrase', 60],
     ]);
     const [keygait, ...peers] = protocols[0].matchers;
     expect(keygait.eer).toBeLessThan(0.1);
     expect(keygait.presets.strict.impostorsLetIn).toBeLessThanOrEqual(keygait.presets.relaxed.impostorsLetIn);
     expect(peers.map(({ name }) => name)).toEqual([
-      'keygait, generation 0',
+      'keygait, known browser',
       'keygait, neutral genes',
       'scaled Manhattan',
     ]);
@@ -149,6 +174,7 @@ describe('keygait evaluate rhythm', () => {
 
   test.each([
     [['--protocol', 'published'], /published needs a typist with 100 entries/],
+    [['--text', 'short'], /one character for each/],
     [['--html', join(folder, 'typing.csv')], /would overwrite/],
   ])('refuses %j in one line', (flags, message) => {
     const { status, stderr } = run(save(lists), ...flags);

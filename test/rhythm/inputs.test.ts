@@ -1,7 +1,7 @@
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { crc32 } from 'node:zlib';
+import { crc32, gunzipSync } from 'node:zlib';
 import fc from 'fast-check';
 import { afterAll, describe, expect, test } from 'vitest';
 import {
@@ -119,6 +119,28 @@ describe('encoded templates', () => {
       expect(isScore(verify(template, [simulateTypist(template.length, { seed: 2 })()]).score)).toBe(true);
     });
     fc.assert(property, { seed: 1, numRuns: 300 });
+  });
+});
+
+describe('a template of format 1', () => {
+  // Written by keygait 0.1.0 for a simulated typist, with a cohort and one learned entry.
+  const saved = JSON.parse(readFileSync(new URL('./format-1.json', import.meta.url), 'utf8'));
+
+  test.each([
+    ['as bytes', () => decodeTemplate(gunzipSync(Buffer.from(saved.gzippedBytes, 'base64')))],
+    ['as plain data', () => saved.template],
+  ])('keeps its entries, judges and learns, %s', async (_, open) => {
+    const template = open();
+    const accepts = (of, samples) => samples.map((sample) => verify(of, [sample], { browser: 'known' }).accepted);
+    expect([template.entries, template.cohort.centre]).toEqual([saved.template.entries, saved.template.cohort.centre]);
+    expect(accepts(template, saved.owner)).toEqual([true, true, true, true]);
+    expect(accepts(template, saved.strangers)).toEqual([false, false, false, false]);
+    expect(verify(decodeTemplate(encodeTemplate(template)), saved.owner)).toEqual(verify(template, saved.owner));
+
+    const learned = await learn(template, [saved.owner[0]]);
+    expect(learned.fitness.at(-1)).toBeGreaterThan(0);
+    expect(decodeTemplate(encodeTemplate(learned))).toEqual(learned);
+    expect(accepts(learned, saved.owner.slice(1))).toEqual([true, true, true]);
   });
 });
 

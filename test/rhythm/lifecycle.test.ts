@@ -1,6 +1,15 @@
 import { describe, expect, test } from 'vitest';
-import { mapTimings } from '../../src/rhythm/distortions.js';
-import { enrol, forget, learn, refresh, simulateTypist, verify } from '../../src/rhythm/index.js';
+import { mapTimings } from '../../src/evaluate/rhythm/distortions.js';
+import {
+  encodeTemplate,
+  enrol,
+  forget,
+  forgetSince,
+  learn,
+  refresh,
+  simulateTypist,
+  verify,
+} from '../../src/rhythm/index.js';
 import { owner, owners, share, signsIn, times } from './typists.js';
 
 describe('enrol', () => {
@@ -11,11 +20,13 @@ describe('enrol', () => {
     expect((await enrol(samples, { seed: 6 })).genes).not.toEqual(template.genes);
   });
 
-  test.each([4, 40])('evolves: fitness rises from 0 to 1 over as many generations at %i characters', async (length) => {
-    const { fitness } = (await owner(1, { length })).template;
-    expect(fitness).toHaveLength(61);
-    expect(fitness).toEqual(fitness.toSorted((a, b) => a - b));
-    expect([fitness[0], fitness.at(-1)]).toEqual([0, 1]);
+  test('stores nothing that depends on the text', async () => {
+    const { samples, type } = await owner(1);
+    const [more, cohort] = [times(8, type), times(20, (i) => simulateTypist(12, { seed: 50 + i })())];
+    const stored = async (text) =>
+      encodeTemplate(await refresh(await learn(await enrol(samples, { text }), more, { text }), { cohort, text }));
+    expect(await stored('Tr0ub4dor &3')).toEqual(await stored(undefined));
+    expect(await stored('914193776100')).toEqual(await stored(undefined));
   });
 
   test('gives plain data', async () => {
@@ -84,6 +95,15 @@ describe('forget', () => {
     const tainted = await learn(honest, times(3, intruder.type), { tag: 2 ** 48 - 1 });
     expect((await forget(tainted, 2 ** 48 - 1)).entries).toEqual(honest.entries);
     expect(await forget(tainted, 8)).toBe(tainted);
+  });
+
+  test('forgetSince takes out a tag and all that came after, but not the enrolment', async () => {
+    const { template, type } = await owner(1);
+    const before = await learn(template, [type()], { tag: 7 });
+    const after = await learn(await learn(before, [type()], { tag: 8 }), [type()], { tag: 30 });
+    expect((await forgetSince(after, 8)).entries).toEqual(before.entries);
+    expect((await forgetSince(after, 1)).entries).toEqual(template.entries);
+    expect(await forgetSince(after, 31)).toBe(after);
   });
 
   test('never leaves a template empty', async () => {

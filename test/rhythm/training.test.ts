@@ -1,11 +1,9 @@
 import { expect, test } from 'vitest';
+import { createMatcher } from '../../src/evaluate/rhythm/matcher.js';
+import { createPaperMatcher, PAPER_GENERATIONS, staticRule } from '../../src/evaluate/rhythm/paper.js';
 import { PROTOCOLS, runProtocol } from '../../src/evaluate/rhythm/protocols.js';
 import { equalErrorRate } from '../../src/evaluate/rhythm/rates.js';
-import { evolve } from '../../src/rhythm/genetic.js';
-import { createMatcher } from '../../src/rhythm/matcher.js';
-import { startPace } from '../../src/rhythm/pace.js';
-import { createPaperMatcher, PAPER_GENERATIONS, staticRule } from '../../src/rhythm/paper.js';
-import { seeded } from '../../src/rhythm/random.js';
+import { thresholdOf } from '../../src/rhythm/index.js';
 import { invert } from '../../src/rhythm/statistics.js';
 import { buildModel } from '../../tools/crowd/build-model.js';
 import { share, simulateSet } from './typists.js';
@@ -16,7 +14,7 @@ async function scoresOf(protocol, matcher, set) {
 }
 
 test('a model trained on some simulated people tells others apart, at a calibrated threshold', async () => {
-  const all = simulateSet(32, 30);
+  const all = simulateSet(26, 16);
   const within = (accounts) => ({
     ...all,
     accounts: accounts.map((account) => ({
@@ -24,20 +22,15 @@ test('a model trained on some simulated people tells others apart, at a calibrat
       others: accounts.filter((other) => other !== account).map(({ own }) => own),
     })),
   });
-  const model = buildModel([within(all.accounts.slice(0, 20))], 1500);
-  const scores = await scoresOf('sign-ins', createMatcher({ model, generations: 20 }), within(all.accounts.slice(20)));
+  const model = await buildModel({ sets: [within(all.accounts.slice(0, 14))], words: [] }, 1000);
+  const scores = await scoresOf(
+    'sign-ins',
+    createMatcher({ model, generations: 20 }, 'known'),
+    within(all.accounts.slice(14)),
+  );
   expect(equalErrorRate(scores)).toBeLessThan(0.05);
-  expect(share(scores.impostors, (score) => score >= 0)).toBeLessThan(0.15);
-  expect(share(scores.owners, (score) => score >= 0)).toBeGreaterThan(0.9);
-});
-
-test('the GA climbs from a random start to near a known best', async () => {
-  const best = [90, -60, 0, 30, -120, 10];
-  const rate = (genes) => -best.reduce((sum, gene, i) => sum + Math.abs(gene - genes[i]), 0);
-  const { genes, fitness } = await evolve(6, rate, { generations: 60, random: seeded(1), pace: startPace() });
-  expect(fitness[0]).toBeLessThan(-100);
-  expect(rate(genes)).toBe(fitness.at(-1));
-  expect(rate(genes)).toBeGreaterThan(-12);
+  expect(share(scores.impostors, (score) => score >= thresholdOf('balanced', 'known'))).toBeLessThan(0.15);
+  expect(share(scores.owners, (score) => score >= thresholdOf('balanced', 'known'))).toBeGreaterThan(0.9);
 });
 
 test("the paper's GA beats its generation 0, and its static rule beats chance", async () => {

@@ -14,9 +14,9 @@ export async function owner(seed, { length = 12, device, change = (sample) => sa
 export const owners = (count, options) => Promise.all(times(count, (i) => owner(i + 1, options)));
 
 /** Whether any of three tries gets in. */
-export function signsIn(template, type) {
+export function signsIn(template, type, options = { browser: 'known' }) {
   const tries = times(3, type);
-  return tries.some((_, i) => verify(template, tries.slice(0, i + 1), { browser: 'known' }).accepted);
+  return tries.some((_, i) => verify(template, tries.slice(0, i + 1), options).accepted);
 }
 
 /** Rows of simulated people who all type one text: `{ typist, sitting, sample }`. */
@@ -33,6 +33,7 @@ export function simulateSet(people, entries) {
   const samples = all.map((own) => own.map(({ sample }) => sample));
   const accounts = all.map((own, i) => ({
     typist: own[0].typist,
+    label: 't',
     own: samples[i],
     sittings: own.map(({ sitting }) => sitting),
     others: samples.toSpliced(i, 1),

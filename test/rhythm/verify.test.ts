@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { mapTimings, withCoarseTimer, withoutHolds, withTypo } from '../../src/rhythm/distortions.js';
+import { mapTimings, withCoarseTimer, withoutHolds, withTypo } from '../../src/evaluate/rhythm/distortions.js';
 import {
   decodeTemplate,
   encodeTemplate,
@@ -150,6 +150,15 @@ test('strictness is a preset or a threshold, and anything else is refused', asyn
   }
 });
 
+test('a browser is known or new, and new unless it is said', async () => {
+  const { template, type } = await owner(1);
+  const tries = [type()];
+  expect(verify(template, tries)).toEqual(verify(template, tries, { browser: 'new' }));
+  expect(() => verify(template, tries, { browser: 'old' })).toThrow(
+    expect.objectContaining({ code: 'invalid_option' }),
+  );
+});
+
 test('entryProblem names what is wrong with an entry', () => {
   const [first, second] = times(2, simulateTypist(12, { seed: 1 }));
   expect(entryProblem(second, [first])).toBeUndefined();
@@ -164,13 +173,17 @@ test('entryProblem names what is wrong with an entry', () => {
   expect(entryProblem(withoutHolds(first), [], { device: 'touch' })).toBeUndefined();
 });
 
-test('modelled impostors follow their seed, and a few of them get in', async () => {
+test('modelled impostors follow their seed; scripts beat people, and a new browser stops more of both', async () => {
   const people = await owners(10);
-  const scoresOf = (seed) => people.flatMap(({ template }) => modelImpostors(template, { count: 200, seed }));
-  const scores = scoresOf(1);
-  expect(scores).toHaveLength(2000);
-  expect(scoresOf(1)).toEqual(scores);
-  expect(scoresOf(2)).not.toEqual(scores);
-  expect(share(scores, (score) => score >= thresholdOf('balanced', 'known'))).toBeGreaterThan(0);
-  expect(share(scores, (score) => score >= thresholdOf())).toBeLessThan(0.08);
+  const scoresOf = (options) => people.flatMap(({ template }) => modelImpostors(template, { count: 200, ...options }));
+  expect(scoresOf({ seed: 1 })).toHaveLength(2000);
+  expect(scoresOf({ seed: 1 })).toEqual(scoresOf({ seed: 1, browser: 'new', attacker: 'person' }));
+  expect(scoresOf({ seed: 2 })).not.toEqual(scoresOf({ seed: 1 }));
+  const letIn = (browser, attacker) =>
+    share(scoresOf({ seed: 1, browser, attacker }), (score) => score >= thresholdOf('balanced', browser));
+  expect(letIn('known', 'person')).toBeLessThan(0.08);
+  expect(letIn('known', 'script')).toBeGreaterThan(letIn('known', 'person'));
+  expect(letIn('new', 'person')).toBeLessThan(letIn('known', 'person'));
+  expect(letIn('new', 'script')).toBeLessThan(letIn('known', 'script'));
+  expect(() => scoresOf({ seed: 1, attacker: 'robot' })).toThrow(expect.objectContaining({ code: 'invalid_option' }));
 });

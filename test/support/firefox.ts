@@ -19,8 +19,8 @@ export interface Desktop {
   page: Page;
   /** Clicks in the page, which takes the focus from the URL bar. */
   click(): Promise<unknown>;
-  /** Switches the keyboard, as in `useLayout('de')`. */
-  useLayout(layout: string): Promise<unknown>;
+  /** Switches the keyboard, as in `switchLayout('de')`. */
+  switchLayout(layout: string): Promise<unknown>;
   /** Presses keys by their X names, one after the other, at a person's pace. */
   press(keys: string[]): Promise<unknown>;
 }
@@ -61,7 +61,7 @@ export function describeInFirefox(name: string, prefs: Record<string, unknown>, 
       // There is no window manager to give Firefox the focus.
       await run('xdotool', ['search', '--sync', '--onlyvisible', '--name', 'Firefox', 'windowfocus', '--sync']);
       desktop.click = () => run('xdotool', ['mousemove', '300', '400', 'click', '1']);
-      desktop.useLayout = (layout) => run('setxkbmap', [layout]);
+      desktop.switchLayout = (layout) => run('setxkbmap', [layout]);
       desktop.press = (keys) =>
         run(
           'xdotool',

@@ -1,100 +1,126 @@
-import { withoutHolds } from '../../src/rhythm/distortions.js';
+import { withoutHolds } from '../../src/evaluate/rhythm/distortions.js';
+import { type DataSet, mapSamples } from '../../src/evaluate/rhythm/recordings.js';
+import { attackByScript } from '../../src/evaluate/rhythm/script-attack.js';
+import { GENERATIONS } from '../../src/rhythm/genetic.js';
+import { modelImpostorsWith } from '../../src/rhythm/impostors.js';
 import { type CrowdModel, lengthScale, type Source } from '../../src/rhythm/model.js';
-import { type Random, seeded } from '../../src/rhythm/random.js';
-import { type DataSet, mapSamples } from '../../src/rhythm/recordings.js';
-import { createScorer, type Genome, type Scorer } from '../../src/rhythm/scorer.js';
+import { BROWSERS } from '../../src/rhythm/network.js';
+import { prepare } from '../../src/rhythm/prepared.js';
 import { mean, quantile } from '../../src/rhythm/statistics.js';
-import { MAX_TIMINGS } from '../../src/rhythm/timings.js';
-import type { Timings } from '../../src/rhythm/types.js';
-import { bestPooled, scoreModelledImpostor } from '../../src/rhythm/verdict.js';
-import { drawPlainEpisode } from './episodes.js';
+import { thresholdOf } from '../../src/rhythm/strictness.js';
+import { lengthOf } from '../../src/rhythm/timings.js';
+import type { Attacker, Browser, Sample, Template } from '../../src/rhythm/types.js';
+import { keysOf, tellingShare } from '../../src/rhythm/typical.js';
+import { measureLives, thinned } from './measure.js';
 
 /**
- * The share of strangers and of forgeries that the default threshold may let in on the worst set. They are well
- * under what is promised, since the model has seen these texts and will not have seen a site's. Touch has the widest
- * margin: with one recorded text, it lets in three times as many of the people that it was not trained on.
+ * The share of each attacker that the default threshold may let in on the worst set. They are under what is promised,
+ * since the model has seen these people and will not have seen a site's.
  */
-const STRANGERS_LET_IN: Record<Source, number> = { keyboard: 0.017, touch: 0.009, gapsOnly: 0.009 };
-const FORGERIES_LET_IN: Record<Source, number> = { keyboard: 0.05, touch: 0.025, gapsOnly: 0.025 };
-const NEUTRAL: Genome = { genes: [], cohort: null };
+const LET_IN: Record<Browser, Record<Attacker, number>> = {
+  known: { person: 0.042, script: 1 },
+  new: { person: 0.006, script: 0.02 },
+};
+/** Knowing the text lifts owners' scores by about this. It is taken off again, to spend the gain on stopping scripts. */
+const TEXT_OFFSET = 0.75;
+const SHORT_KEYS = 6;
+const SCRIPT_STEPS = 120;
+/** Where the script aims before there is a threshold: near where the networks' own scores will put it. */
+const UNCALIBRATED_AIM: Record<Browser, number> = { known: 0, new: 2 };
 
-/** How many moments to draw from each set, and with what. */
-interface Sampling {
-  episodes: number;
-  random: Random;
-}
-
+/** The attackers' scores on one set, before any offset. */
 interface Trial {
-  scorers: Scorer[];
-  strangers: number[];
-  forgeries: number[];
+  scores: Record<Browser, Record<Attacker, number[]>>;
+  templates: Template[];
+  tellingShare: number;
 }
 
-function runTrial(model: CrowdModel, set: DataSet, { episodes, random }: Sampling, size = MAX_TIMINGS): Trial {
-  const shorten = (all: Timings[]): Timings[] => all.map((timings) => timings.slice(0, size));
-  const trial: Trial = { scorers: [], strangers: [], forgeries: [] };
-  for (let i = 0; i < episodes; i++) {
-    const { entries, device, attempts } = drawPlainEpisode(set, random);
-    const scorer = createScorer(model, shorten(entries), device);
-    trial.scorers.push(scorer);
-    for (const { tries, by } of attempts) {
-      (by === 'script' ? trial.forgeries : trial.strangers).push(bestPooled(scorer, NEUTRAL, shorten(tries)));
-    }
-  }
-  return trial;
+async function runTrial(model: CrowdModel, set: DataSet, steps: number): Promise<Trial> {
+  const method = { model, generations: GENERATIONS };
+  const lives = await measureLives(method, set);
+  const scoresIn = async (browser: Browser): Promise<Record<Attacker, number[]>> => {
+    const attack = { browser, hasCohort: false, steps, seed: 1, threshold: UNCALIBRATED_AIM[browser] };
+    return { person: lives[browser].strangers, script: (await attackByScript(method, set, attack)).scripts };
+  };
+  return {
+    scores: { known: await scoresIn('known'), new: await scoresIn('new') },
+    templates: thinned(lives.templates, 150),
+    tellingShare: mean(set.accounts.map(({ text, own }) => tellingShare(keysOf(text, lengthOf(own[0])), set.device))),
+  };
 }
 
-/** Compares each set with itself cut to its first 6 keys, so that the sets' other differences cancel out. */
-function fitLengthSlope(model: CrowdModel, sets: readonly DataSet[], sampling: Sampling): number {
-  let rise = 0;
+/** The first keys and entries of a set. Its texts no longer fit, and are left unused. */
+function shortened(set: DataSet, keys: number): DataSet {
+  const cut = mapSamples(set, ({ hold, gap }: Sample) => ({ hold: hold.slice(0, keys), gap: gap.slice(0, keys - 1) }));
+  return { ...cut, accounts: cut.accounts.map((each) => ({ ...each, text: undefined, own: each.own.slice(0, 40) })) };
+}
+
+/** Compares each set with itself cut to a few keys, so that the sets' other differences cancel out. */
+async function fitLengthSlopes(model: CrowdModel, sets: readonly DataSet[]): Promise<void> {
+  const rises = { known: 0, new: 0 };
   let run = 0;
   for (const set of sets) {
-    for (const [size, sign] of [
-      [MAX_TIMINGS, 1],
-      [11, -1],
-    ] as const) {
-      const { scorers, strangers } = runTrial(model, set, sampling, size);
-      rise += sign * quantile(strangers, 1 - STRANGERS_LET_IN.keyboard);
-      run += sign * mean(scorers.map(({ profile }) => lengthScale(profile.used)));
+    for (const keys of [SHORT_KEYS, 11]) {
+      const sign = keys === SHORT_KEYS ? -1 : 1;
+      const lives = await measureLives({ model, generations: 0 }, shortened(set, keys));
+      for (const each of BROWSERS) rises[each] += sign * quantile(lives[each].strangers, 1 - LET_IN[each].person);
+      run += sign * mean(lives.templates.map((template) => lengthScale(prepare(template).profile.used)));
     }
   }
-  return run > 0 ? rise / run : 0;
+  // A short text is never made easier.
+  for (const each of BROWSERS) model.calibrations[each].lengthSlope = run > 0 ? Math.min(0, rises[each] / run) : 0;
 }
 
-/** Never 0, so that a ratio of two shares is finite. */
-function shareFrom(threshold: number, scores: number[]): number {
-  return (scores.filter((score) => score >= threshold).length + 1) / (scores.length + 1);
+/** The lowest offset that keeps both attackers to their shares. */
+function offsetFor({ scores }: Trial, browser: Browser): number {
+  const cuts = (['person', 'script'] as const)
+    .filter((attacker) => scores[browser][attacker].length > 0)
+    .map((attacker) => quantile(scores[browser][attacker], 1 - LET_IN[browser][attacker]));
+  return Math.max(...cuts) - thresholdOf('balanced', browser);
 }
 
-/** Finds by bisection the distance at which modelled impostors get in as often as real ones, over all the sets. */
-function fitDistance(model: CrowdModel, source: Source, trials: Trial[]): void {
-  let [low, high] = [0.3, 1.3];
-  for (let pass = 0; pass < 6; pass++) {
-    model.distances[source] = (low + high) / 2;
-    const random = seeded(pass);
-    const excesses = trials.map(({ scorers, strangers }) => {
-      const modelled = scorers.flatMap((scorer) => [0, 1, 2].map(() => scoreModelledImpostor(scorer, NEUTRAL, random)));
-      return Math.log(shareFrom(0, modelled) / shareFrom(model.offsets[source], strangers));
+/** Pooled over the threshold and a point to each side, since few get in at it. Never 0, so that its log is finite. */
+function shareNear(threshold: number, scores: number[]): number {
+  const counts = [-1, 0, 1].map((shift) => scores.filter((score) => score >= threshold + shift).length);
+  return (mean(counts) + 0.5) / scores.length;
+}
+
+/** Finds by bisection the distance at which modelled attackers get in as often as real ones, over all the sets. */
+function fitDistance(model: CrowdModel, browser: Browser, attacker: Attacker, source: Source, all: Trial[]): void {
+  const { distances, offsets, textOffset } = model.calibrations[browser];
+  const trials = all.filter(({ scores }) => scores[browser][attacker].length > 0);
+  const threshold = thresholdOf('balanced', browser);
+  let [low, high] = [0.2, 1.4];
+  for (let pass = 0; pass < 6 && trials.length; pass++) {
+    distances[attacker][source] = (low + high) / 2;
+    const excesses = trials.map(({ templates, scores, tellingShare }) => {
+      const modelled = templates.flatMap((template, seed) =>
+        modelImpostorsWith(model, template, { count: 8, seed, browser, attacker }),
+      );
+      const offset = offsets[source] + textOffset * tellingShare;
+      return Math.log(shareNear(threshold, modelled) / shareNear(threshold + offset, scores[browser][attacker]));
     });
-    if (mean(excesses) > 0) low = model.distances[source];
-    else high = model.distances[source];
+    if (mean(excesses) > 0) low = distances[attacker][source];
+    else high = distances[attacker][source];
   }
 }
 
-/** Sets the offsets, their slope and the distances of a model that has none. With no touch set, keyboards stand in for one. */
-export function calibrate(model: CrowdModel, sets: readonly DataSet[], sampling: Sampling): void {
+/** Sets the calibrations of a model that has none. With no touch set, keyboards stand in for one. */
+export async function calibrate(model: CrowdModel, sets: readonly DataSet[], steps = SCRIPT_STEPS): Promise<void> {
   const keyboard = sets.filter(({ device }) => device === 'keyboard');
   const recordedTouch = sets.filter(({ device }) => device === 'touch');
   const touch = recordedTouch.length ? recordedTouch : keyboard.map((set): DataSet => ({ ...set, device: 'touch' }));
-  model.lengthSlope = fitLengthSlope(model, keyboard, sampling);
   const gapsOnly = touch.map((set) => mapSamples(set, withoutHolds));
+  await fitLengthSlopes(model, keyboard);
+  const trials: Record<Source, Trial[]> = { keyboard: [], touch: [], gapsOnly: [] };
   for (const [source, ofSource] of Object.entries({ keyboard, touch, gapsOnly }) as [Source, DataSet[]][]) {
-    const trials = ofSource.map((set) => runTrial(model, set, sampling));
-    const thresholds = trials.flatMap(({ strangers, forgeries }) => [
-      quantile(strangers, 1 - STRANGERS_LET_IN[source]),
-      quantile(forgeries, 1 - FORGERIES_LET_IN[source]),
-    ]);
-    model.offsets[source] = Math.max(...thresholds);
-    fitDistance(model, source, trials);
+    for (const set of ofSource) trials[source].push(await runTrial(model, set, steps));
+  }
+  model.calibrations.new.textOffset = TEXT_OFFSET;
+  for (const browser of BROWSERS) {
+    for (const [source, ofSource] of Object.entries(trials) as [Source, Trial[]][]) {
+      model.calibrations[browser].offsets[source] = Math.max(...ofSource.map((trial) => offsetFor(trial, browser)));
+      for (const attacker of ['person', 'script'] as const) fitDistance(model, browser, attacker, source, ofSource);
+    }
   }
 }

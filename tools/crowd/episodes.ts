@@ -1,23 +1,45 @@
+import { mapTimings, withCoarseTimer, withoutHolds, withTypo } from '../../src/evaluate/rhythm/distortions.js';
+import type { DataSet, RecordedAccount } from '../../src/evaluate/rhythm/recordings.js';
 import { capacityFor } from '../../src/rhythm/codec.js';
-import { mapTimings, withCoarseTimer, withoutHolds, withTypo } from '../../src/rhythm/distortions.js';
+import { MIN_COHORT, summariseCohort } from '../../src/rhythm/cohort.js';
 import { below, normal, pick, type Random } from '../../src/rhythm/random.js';
-import { type DataSet, forgeAverages, type RecordedAccount } from '../../src/rhythm/recordings.js';
-import { mean } from '../../src/rhythm/statistics.js';
-import { fromLog, timingsOf, toLog } from '../../src/rhythm/timings.js';
+import { fromLog, lengthOf, MAX_TRIES, MISSING, timingsOf, toLog } from '../../src/rhythm/timings.js';
 import type { Device, Sample, Timings } from '../../src/rhythm/types.js';
-import { MAX_TRIES } from '../../src/rhythm/verdict.js';
+import {
+  estimateTypical,
+  isDigit,
+  keysOf,
+  type TextModel,
+  type TypicalTimings,
+  typicalOfCohort,
+  UNCERTAINTY,
+} from '../../src/rhythm/typical.js';
+import { drawForgery, drawMadeUpTries } from './forgeries.js';
+import { typicalOfOthers } from './typical-of-others.js';
 
 /** Beside their next entries, owners also try entries from up to this far ahead, as after a long absence. */
-const FAR_AHEAD = 150;
+const FAR_AHEAD = 200;
 /** Half of the texts are changed a little, and half this much. */
-const STRONG_CHANGE = 1.3;
+const STRONG_CHANGE = 1.1;
+/**
+ * People type a number more alike than a word, and a known browser's score is not told the text. So these strangers
+ * count for more, and the networks learn to be stricter where the timings look like a number's.
+ */
+const NUMBER_WEIGHT = 2.5;
+const NOVICE_ENTRIES = 5;
 const INTRUDED_SHARE = 0.1;
-const WEIGHTS: Record<Attempt['by'], number> = { owner: 1.5, stranger: 1, script: 0.8 };
+/** The shares of episodes in which the typical timings come from a cohort, and from the text. The rest have neither. */
+const COHORT_SHARE = 0.2;
+const TEXT_SHARE = 0.36;
+/** The share of cohorts that are fakes, so that the networks do not turn on the owner when one is. */
+const FAKE_SHARE = 0.05;
 
-/** Up to three tries by one person or script, and what it costs to get them wrong. */
+/** Up to three tries by one person or script. */
 export interface Attempt {
   tries: Timings[];
-  by: 'owner' | 'stranger' | 'script';
+  /** A novice is a stranger who is new to the text. A trick is a script's search for odd timings. */
+  by: 'owner' | 'stranger' | 'novice' | 'script' | 'trick';
+  /** How much it counts beside others of its kind. */
   weight: number;
 }
 
@@ -25,48 +47,58 @@ export interface Attempt {
 export interface Episode {
   device: Device;
   entries: Timings[];
+  typical: TypicalTimings;
   attempts: Attempt[];
-  /** One entry from each of some people who make no attempt. Empty where there are too few. */
-  drawCohort: () => Timings[];
 }
 
-const forgeries = new WeakMap<RecordedAccount, Sample[]>();
+/** Another text, made out of a part of a recorded one by making each key quicker or slower for everyone alike. */
+interface Variant {
+  /** Where the part begins, and its length, in keys. */
+  first: number;
+  length: number;
+  /** For each timing, the share of its change that an estimate from the text would foresee, on the log scale. */
+  foreseen: number[];
+  retype(sample: Sample): Timings;
+}
 
-/**
- * Makes another text out of a recorded one: a part of it, with each key quicker or slower for everyone alike.
- * Without this the network learns the few recorded texts, and credits an awkward text's slowness to its owner.
- */
-function drawText(length: number, device: Device, random: Random): (sample: Sample) => Timings {
-  const shortest = Math.min(length, random() < 0.1 ? 2 : 6);
-  const keys = random() < 0.45 ? length : shortest + below(length - shortest + 1, random);
-  const first = below(length - keys + 1, random);
+/** Without variants the networks learn the few recorded texts, and credit an awkward text's slowness to its owner. */
+function drawVariant(recordedLength: number, device: Device, random: Random): Variant {
+  const shortest = Math.min(recordedLength, random() < 0.1 ? 2 : 6);
+  const length = random() < 0.45 ? recordedLength : shortest + below(recordedLength - shortest + 1, random);
+  const first = below(recordedLength - length + 1, random);
   const strength = random() < 0.5 ? 0.3 : STRONG_CHANGE;
-  const factors = (overall: number, each: number): number[] => {
-    const shared = overall * normal(random);
-    return Array.from({ length: keys }, () => Math.exp(strength * (shared + each * normal(random))));
+  const drawChanges = (share: number): number[] => {
+    const overall = [0.12 * normal(random), 0.2 * normal(random)];
+    const change = (j: number): number => overall[j % 2]! + (j % 2 ? 0.2 : 0.06) * normal(random);
+    return Array.from({ length: 2 * length - 1 }, (_, j) => Math.sqrt(share) * strength * change(j));
   };
-  const hasLongHolds = random() < 0.2;
-  const holds = factors(0.12, 0.06).map((f) => (hasLongHolds && random() < 0.25 ? f * Math.exp(0.5 + random()) : f));
-  const gaps = factors(0.2, 0.2);
-  const dropsHolds = random() < (device === 'touch' ? 0.45 : 0.03);
+  const [foreseen, unforeseen] = [drawChanges(0.7), drawChanges(0.3)];
+  const hasLongHolds = random() < 0.15;
+  const factors = foreseen.map((change, j) =>
+    Math.exp(change + unforeseen[j]! + (hasLongHolds && j % 2 === 0 && random() < 0.25 ? 0.5 + random() : 0)),
+  );
+  const dropsHolds = random() < (device === 'touch' ? 0.5 : 0.03);
   const isCoarse = random() < 0.06;
-  const stretch = (values: (number | null)[], count: number, by: number[]): (number | null)[] =>
-    values.slice(first, first + count).map((ms, i) => (ms === null ? null : Math.min(ms * by[i]!, 60_000)));
+  const stretch = (values: (number | null)[], kind: number): (number | null)[] =>
+    values
+      .slice(first, first + length - kind)
+      .map((ms, i) => (ms === null ? null : Math.min(ms * factors[2 * i + kind]!, 60_000)));
 
-  return (recorded: Sample): Timings => {
-    let sample: Sample = { hold: stretch(recorded.hold, keys, holds), gap: stretch(recorded.gap, keys - 1, gaps) };
+  function retype(recorded: Sample): Timings {
+    let sample: Sample = { hold: stretch(recorded.hold, 0), gap: stretch(recorded.gap, 1) };
     if (dropsHolds) sample = withoutHolds(sample);
     if (isCoarse) sample = withCoarseTimer(sample, random);
-    if (keys > 4 && random() < 0.04) sample = withTypo(sample, random);
-    return timingsOf(sample, keys);
-  };
+    if (length > 4 && random() < 0.04) sample = withTypo(sample, random);
+    return timingsOf(sample, length);
+  }
+  return { first, length, foreseen, retype };
 }
 
 /** The entries that a template would hold at some moment, and the position of the owner's next entry. */
-function drawHistory({ own, sittings }: RecordedAccount, random: Random): { kept: Sample[]; next: number } {
+export function drawHistory({ own, sittings }: RecordedAccount, random: Random): { kept: Sample[]; next: number } {
   const last = own.length - MAX_TRIES;
-  if (last < 16) {
-    const next = Math.min(last, 5 + below(3, random));
+  if (last < 16 || random() < 0.12) {
+    const next = Math.min(last, 4 + below(4, random));
     return { kept: own.slice(0, next), next };
   }
   const start = random() < 0.6 ? 0 : below(last - 15, random);
@@ -76,7 +108,8 @@ function drawHistory({ own, sittings }: RecordedAccount, random: Random): { kept
     if (newDay >= 0) next = newDay;
   }
   const stride = random() < 0.5 ? 3 : 1;
-  return { kept: own.slice(start, next).filter((_, i) => i < 8 || (i - 8) % stride === 0), next };
+  const enrolled = random() < 0.5 ? 4 : 8;
+  return { kept: own.slice(start, next).filter((_, i) => i < enrolled || (i - enrolled) % stride === 0), next };
 }
 
 /** A stranger's tries: as practised as the owner, new to the text, or anywhere between. */
@@ -84,47 +117,14 @@ function drawTries(entries: Sample[], practice: number, random: Random): Sample[
   const latest = Math.max(0, entries.length - MAX_TRIES);
   const way = random();
   const from =
-    way < 0.3 && practice <= latest ? practice : below(way < 0.7 ? Math.min(5, latest + 1) : latest + 1, random);
+    way < 0.3 && practice <= latest
+      ? practice
+      : below(way < 0.75 ? Math.min(NOVICE_ENTRIES, latest + 1) : latest + 1, random);
   return entries.slice(from, from + MAX_TRIES);
 }
 
-/** Timings that no typist made: all alike, or scattered widely. */
-function drawScript(like: Sample, random: Random): Sample[] {
-  const scatter = pick([0, 0.1, 0.3, 1], random);
-  const around = (values: (number | null)[], usual: number): number[] => {
-    const level = usual * Math.exp(0.5 * normal(random));
-    return values.map(() => level * Math.exp(scatter * normal(random)));
-  };
-  return Array.from({ length: MAX_TRIES }, () => ({ hold: around(like.hold, 90), gap: around(like.gap, 190) }));
-}
-
-function averagesOf(account: RecordedAccount): Sample[] {
-  if (!forgeries.has(account)) forgeries.set(account, forgeAverages(account.others));
-  return forgeries.get(account)!;
-}
-
-/** Makes the slow keys slower and the quick ones quicker, which hides how even an average is. */
-function caricature(sample: Sample, exaggeration: number): Sample {
-  const stretch = (values: (number | null)[]): (number | null)[] => {
-    const level = mean(values.filter((ms) => ms !== null).map((ms) => toLog(Math.round(ms))));
-    return values.map((ms) => (ms === null ? null : fromLog(level + exaggeration * (toLog(Math.round(ms)) - level))));
-  };
-  return { hold: stretch(sample.hold), gap: stretch(sample.gap) };
-}
-
-function drawForgery(account: RecordedAccount, random: Random): Sample[] {
-  if (random() < 0.2) return drawScript(account.own[0]!, random);
-  const averages = averagesOf(account);
-  const noise = random() < 0.6 ? 0 : 0.15 * random();
-  const tries = random() < 0.6 ? averages : averages.map(() => pick(averages, random));
-  const exaggeration = random() < 0.55 ? 1 : 1 + 1.2 * random();
-  return tries.map((sample) =>
-    mapTimings(caricature(sample, exaggeration), (ms) => ms * Math.exp(noise * normal(random))),
-  );
-}
-
 /** Accounts with more entries are drawn more often, but not in proportion. */
-function drawAccount({ accounts }: DataSet, random: Random): RecordedAccount {
+export function drawAccount({ accounts }: DataSet, random: Random): RecordedAccount {
   const most = Math.max(...accounts.map(({ own }) => own.length));
   for (;;) {
     const account = pick(accounts, random);
@@ -132,71 +132,99 @@ function drawAccount({ accounts }: DataSet, random: Random): RecordedAccount {
   }
 }
 
-/** A moment just as it was recorded, with strangers who have the owner's practice, and the plain forgery. */
-export function drawPlainEpisode(set: DataSet, random: Random): Episode {
-  const account = drawAccount(set, random);
-  const read = (sample: Sample): Timings => timingsOf(sample, sample.hold.length);
-  const { kept, next } = drawHistory(account, random);
-  const strangers = Array.from({ length: 4 }, (): Attempt => {
-    const entries = pick(account.others, random);
-    const from = next + MAX_TRIES <= entries.length ? next : below(Math.max(1, entries.length - MAX_TRIES + 1), random);
-    return { tries: entries.slice(from, from + MAX_TRIES).map(read), by: 'stranger', weight: 1 };
+/** Copies of one entry, perhaps made absurd first. */
+function fakeCohort(cohort: Timings[], random: Random): Timings[] {
+  const slower = pick([0, 1], random) * normal(random);
+  const scatter = pick([0, 0.5], random);
+  const fake = pick(cohort, random).map((ms) =>
+    ms === MISSING ? ms : fromLog(toLog(ms) + slower + scatter * normal(random)),
+  );
+  return cohort.map(() => fake);
+}
+
+/** The estimate from the recorded characters, or else the true typical timings with an estimate's errors. */
+function drawEstimate(model: TextModel, account: RecordedAccount, device: Device, random: Random): TypicalTimings {
+  const length = lengthOf(account.own[0]);
+  const keys = keysOf(account.text, length);
+  if (keys && random() < 0.6) return estimateTypical(model, keys, length, device);
+  const otherKeysShare = random();
+  const levelErrors = [0.06 * normal(random), 0.12 * normal(random)];
+  const truth = typicalOfOthers(account);
+  const uncertainty = truth.map((_, j) => UNCERTAINTY[random() < otherKeysShare ? 'otherKeys' : 'prose'][j % 2]!);
+  const centre = truth.map((log, j) => {
+    const level = model.levels[device][j % 2]!;
+    return level + 0.7 * ((log || level) - level) + levelErrors[j % 2]! + 0.6 * uncertainty[j]! * normal(random);
   });
-  const forgery: Attempt = { tries: averagesOf(account).map(read), by: 'script', weight: 1 };
-  const entries = kept.slice(-capacityFor(forgery.tries[0]!.length)).map(read);
-  return { device: set.device, entries, attempts: [...strangers, forgery], drawCohort: () => [] };
+  return { centre, uncertainty };
 }
 
 /** A moment to train on, varied so that no two are of quite the same text. */
-export function drawEpisode(set: DataSet, random: Random): Episode {
+export function drawEpisode(set: DataSet, model: TextModel, random: Random): Episode {
   const account = drawAccount(set, random);
   const { own, others } = account;
-  const retype = drawText(own[0]!.hold.length, set.device, random);
+  const { first, length, foreseen, retype } = drawVariant(lengthOf(own[0]), set.device, random);
   const { kept, next } = drawHistory(account, random);
+  const isNumberText = [...(account.text ?? '')].filter(isDigit).length > 0.75 * lengthOf(own[0]);
   const attempt = (tries: Sample[], by: Attempt['by']): Attempt => ({
     tries: tries.map(retype),
     by,
-    weight: WEIGHTS[by],
+    weight: (by === 'stranger' || by === 'novice') && isNumberText ? NUMBER_WEIGHT : 1,
   });
 
   const later = next + below(Math.min(own.length - MAX_TRIES - next + 1, random() < 0.4 ? 12 : FAR_AHEAD), random);
   const strangers = Array.from({ length: 3 }, () => pick(others, random));
   // A stranger who once got in has left entries in the template, and must stay a stranger.
   const intruded =
-    random() < INTRUDED_SHARE ? drawTries(strangers[0]!, next, random).slice(0, 1 + below(MAX_TRIES, random)) : [];
+    random() < INTRUDED_SHARE && kept.length >= 8
+      ? drawTries(strangers[0]!, next, random).slice(0, 1 + below(MAX_TRIES, random))
+      : [];
   const attempts = [
     ...[next, later].map((from) => attempt(own.slice(from, from + MAX_TRIES), 'owner')),
-    ...strangers
-      .map((entries) => drawTries(entries, next, random).filter((sample) => !intruded.includes(sample)))
-      .filter((tries) => tries.length > 0)
-      .map((tries) => attempt(tries, 'stranger')),
-    attempt(drawForgery(account, random), 'script'),
+    ...strangers.flatMap((entries) => {
+      const tries = drawTries(entries, next, random).filter((sample) => !intruded.includes(sample));
+      return tries.length ? [attempt(tries, entries.indexOf(tries[0]!) < NOVICE_ENTRIES ? 'novice' : 'stranger')] : [];
+    }),
+    attempt(drawForgery(account, kept.at(-1)!, random), 'script'),
   ];
-  const entries = [...kept, ...intruded].slice(-capacityFor(attempts[0]!.tries[0]!.length)).map(retype);
-  const drawCohort = (): Timings[] =>
-    others.filter((typist) => !strangers.includes(typist)).map((typist) => retype(pick(typist, random)));
-  return { device: set.device, entries, attempts, drawCohort };
+  const entries = [...kept, ...intruded].slice(-capacityFor(foreseen.length)).map(retype);
+
+  let typical = estimateTypical(model, undefined, length, set.device);
+  const basis = random();
+  const members = others.filter((typist) => !strangers.includes(typist));
+  if (basis < COHORT_SHARE && members.length >= MIN_COHORT) {
+    const drawMember = (): Timings => retype(pick(pick(members, random), random));
+    const cohort = Array.from({ length: MIN_COHORT + below(40, random) }, drawMember);
+    typical = typicalOfCohort(summariseCohort(random() < FAKE_SHARE ? fakeCohort(cohort, random) : cohort), typical);
+  } else if (basis > 1 - TEXT_SHARE) {
+    const { centre, uncertainty } = drawEstimate(model, account, set.device, random);
+    typical = {
+      centre: foreseen.map((change, j) => centre[2 * first + j]! + change),
+      uncertainty: foreseen.map((_, j) => uncertainty[2 * first + j]!),
+    };
+  }
+  return { device: set.device, entries, typical, attempts };
 }
 
 /**
  * Simulated typists far steadier than any recorded one, as a test script or a macro keyboard is.
- * They keep the network sensible where the recordings say nothing.
+ * They keep the networks sensible where the recordings say nothing.
  */
-export function simulateSteadySet(random: Random): DataSet {
-  const accounts = Array.from({ length: 400 }, (): RecordedAccount => {
+export function simulateSteadySet(device: Device, random: Random): DataSet {
+  const accounts = Array.from({ length: 200 }, (): RecordedAccount => {
     const length = 8 + below(25, random);
     const typist = (count: number): Sample[] => {
-      const habit = drawScript({ hold: Array(length).fill(0), gap: Array(length - 1).fill(0) }, random)[0]!;
+      const habit = drawMadeUpTries({ hold: Array(length).fill(0), gap: Array(length - 1).fill(0) }, random)[0]!;
       const jitter = 3 + 25 * random();
       return Array.from({ length: count }, () => mapTimings(habit, (ms) => ms + jitter * (2 * random() - 1)));
     };
     const own = typist(24);
     return {
       typist: 'script',
+      label: '',
       own,
       sittings: own.map(() => '1'),
-      others: Array.from({ length: 6 }, () => typist(MAX_TRIES)),
+      others: Array.from({ length: 14 }, () => typist(MAX_TRIES)),
     };
   });
-  return { name: 'simulated', device: 'keyboard', accounts };
+  return { name: 'simulated', device, accounts };
 }

@@ -1,6 +1,6 @@
+import type { DataSet } from '../../src/evaluate/rhythm/recordings.js';
 import { fitProfile, type Profile } from '../../src/rhythm/profile.js';
 import { below, pick, type Random } from '../../src/rhythm/random.js';
-import type { DataSet } from '../../src/rhythm/recordings.js';
 import { mean } from '../../src/rhythm/statistics.js';
 import { GAP, HOLD, lengthOf, timingsOf } from '../../src/rhythm/timings.js';
 import type { Device, Sample } from '../../src/rhythm/types.js';

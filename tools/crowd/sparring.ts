@@ -1,8 +1,7 @@
 import { below, normal, type Random } from '../../src/rhythm/random.js';
 import { clamp } from '../../src/rhythm/statistics.js';
-import { fromLog, MAX_TIMINGS, MISSING, toLog } from '../../src/rhythm/timings.js';
+import { fromLog, MAX_TIMINGS, MAX_TRIES, MISSING, toLog } from '../../src/rhythm/timings.js';
 import type { Timings } from '../../src/rhythm/types.js';
-import { MAX_TRIES } from '../../src/rhythm/verdict.js';
 
 const TRICKS = 12;
 /** A trick repeats along the text after this many timings, so that it fits any length. */

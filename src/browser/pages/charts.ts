@@ -50,13 +50,14 @@ export function drawRhythm(chart: SVGElement, samples: (Sample | undefined)[], d
   chart.replaceChildren(...shapes);
 }
 
-/** Draws the best fitness of each generation, stretched to the range that it covered. */
+/** The gain at the top of the chart. The caption in messages.json names it. */
+const FULL_GAIN = 0.1;
+
+/** Draws each generation's gain over neutral genes. The scale is fixed, so a small gain looks small. */
 export function drawEvolution(chart: SVGElement, fitness: number[]): void {
   const [height, margin] = [110, 12];
-  const low = Math.min(...fitness);
-  const range = Math.max(...fitness) - low;
   const points = fitness.map((value, generation) => {
-    const rise = range ? (value - low) / range : 0.5;
+    const rise = Math.min(1, value / FULL_GAIN);
     return `${(generation * WIDTH) / Math.max(1, fitness.length - 1)} ${height - margin - rise * (height - 2 * margin)}`;
   });
   const line = `M${points.join('L')}`;

@@ -13,7 +13,7 @@ export function showEvolution(figure: HTMLElement): void {
   sessionStorage.removeItem(KEY);
   if (!fitness || !location.search.includes('notice=rhythm_saved')) return;
   drawEvolution(byId<SVGElement>('evolution-chart'), fitness);
-  // The first value is of the random start.
+  // The first value is of the neutral start.
   fillText(byId('evolution-text'), { generations: fitness.length - 1 });
   figure.hidden = false;
 }

@@ -1,15 +1,15 @@
 import { KeygaitError } from '../../errors.js';
 import { GENERATIONS } from '../../rhythm/genetic.js';
-import { createMatcher, type Matcher } from '../../rhythm/matcher.js';
 import type { CrowdModel } from '../../rhythm/model.js';
-import { createPaperMatcher, PAPER_GENERATIONS, staticRule } from '../../rhythm/paper.js';
-import type { DataSet } from '../../rhythm/recordings.js';
 import { mean } from '../../rhythm/statistics.js';
-import { STRICTNESS } from '../../rhythm/strictness.js';
-import type { Device, Preset } from '../../rhythm/types.js';
+import { thresholdOf } from '../../rhythm/strictness.js';
+import type { Browser, Device, Preset } from '../../rhythm/types.js';
 import { scaledManhattan } from './manhattan.js';
+import { createMatcher, type Matcher } from './matcher.js';
+import { createPaperMatcher, PAPER_GENERATIONS, staticRule } from './paper.js';
 import { type AccountScores, PROTOCOLS, type ProtocolName, runProtocol } from './protocols.js';
 import { acceptedShare, type CurvePoint, equalErrorRate, errorCurve, refusedShare } from './rates.js';
+import type { DataSet } from './recordings.js';
 import { runStress, type Shares } from './stress.js';
 
 export const METHODS = ['keygait', 'paper'] as const;
@@ -19,7 +19,7 @@ export interface EvaluationOptions {
   method: (typeof METHODS)[number];
   /** By default, each of the method's protocols that some account has enough entries for. */
   protocols?: ProtocolName[];
-  /** Also measures keygait's templates at generation 0 and with neutral genes. */
+  /** Also measures keygait's templates with neutral genes. */
   genes?: boolean;
   stress?: boolean;
 }
@@ -39,6 +39,8 @@ export interface MatcherResult {
   eer: number;
   /** The mean over accounts, each at its own best threshold, as papers report. */
   meanAccountEer: number;
+  /** Only for keygait itself. */
+  browser?: Browser;
   presets?: Record<Preset, PresetRates>;
   curve: CurvePoint[];
 }
@@ -66,7 +68,7 @@ const PROTOCOLS_OF: Record<EvaluationOptions['method'], ProtocolName[]> = {
 };
 
 function matchersFor({ model, method, genes }: EvaluationOptions): Record<string, Matcher> {
-  const keygait = (generations: number | null): Matcher => createMatcher({ model, generations });
+  const keygait = (generations: number, browser: Browser): Matcher => createMatcher({ model, generations }, browser);
   const paper = {
     'paper, evolved': createPaperMatcher(PAPER_GENERATIONS),
     'paper, generation 0': createPaperMatcher(0),
@@ -74,13 +76,14 @@ function matchersFor({ model, method, genes }: EvaluationOptions): Record<string
   };
   return {
     ...(method === 'paper' ? paper : {}),
-    keygait: keygait(GENERATIONS),
-    ...(genes ? { 'keygait, generation 0': keygait(0), 'keygait, neutral genes': keygait(null) } : {}),
+    keygait: keygait(GENERATIONS, 'new'),
+    'keygait, known browser': keygait(GENERATIONS, 'known'),
+    ...(genes ? { 'keygait, neutral genes': { ...keygait(0, 'new'), browser: undefined } } : {}),
     'scaled Manhattan': scaledManhattan,
   };
 }
 
-function summarise(name: string, found: AccountScores[]): MatcherResult {
+function summarise(name: string, { browser }: Matcher, found: AccountScores[]): MatcherResult {
   const all = (list: keyof AccountScores): number[] => found.flatMap((account) => account[list] ?? []);
   const scores = { owners: all('owners'), impostors: all('impostors') };
   const hasTries = all('firstTries').length > 0;
@@ -91,13 +94,13 @@ function summarise(name: string, found: AccountScores[]): MatcherResult {
     ownersSentToCodeOnNewDay: refusedShare(all('newDays'), threshold),
     forgeriesLetIn: acceptedShare(all('forgeries'), threshold),
   });
-  const { relaxed, balanced, strict } = STRICTNESS;
+  const at = (preset: Preset): PresetRates => ratesAt(thresholdOf(preset, browser));
   return {
     name,
     eer: equalErrorRate(scores),
     meanAccountEer: mean(found.map(equalErrorRate)),
-    ...(name === 'keygait'
-      ? { presets: { relaxed: ratesAt(relaxed), balanced: ratesAt(balanced), strict: ratesAt(strict) } }
+    ...(browser
+      ? { browser, presets: { relaxed: at('relaxed'), balanced: at('balanced'), strict: at('strict') } }
       : {}),
     curve: errorCurve(scores),
   };
@@ -127,7 +130,7 @@ export async function evaluate(set: DataSet, options: EvaluationOptions): Promis
     let found: AccountScores[] = [];
     for (const [name, matcher] of Object.entries(matchersFor(options))) {
       found = await runProtocol(PROTOCOLS[protocol], matcher, set);
-      matchers.push(summarise(name, found));
+      matchers.push(summarise(name, matcher, found));
     }
     protocols.push({
       protocol,

@@ -1,13 +1,5 @@
 import { KeygaitError } from '../../errors.js';
-import type { Sample } from '../../rhythm/types.js';
-
-/** One recorded entry. An empty `typist` is an impostor without a name. */
-export interface Row {
-  text: string;
-  typist: string;
-  sitting: string;
-  sample: Sample;
-}
+import type { Row } from './recordings.js';
 
 /** Reads the cells of one line. */
 export type Layout = (cells: string[]) => Row;

@@ -1,6 +1,6 @@
-import type { Matcher } from '../../rhythm/matcher.js';
 import { mean } from '../../rhythm/statistics.js';
 import type { Sample } from '../../rhythm/types.js';
+import type { Matcher } from './matcher.js';
 
 const REMEMBERED = 40;
 

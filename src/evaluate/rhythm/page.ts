@@ -1,5 +1,5 @@
 import { Eta } from 'eta';
-import { STRICTNESS } from '../../rhythm/strictness.js';
+import { thresholdOf } from '../../rhythm/strictness.js';
 import type { Evaluation, MatcherResult } from './evaluate.js';
 import { countsOf, protocolTables, stressTable } from './tables.js';
 
@@ -45,7 +45,7 @@ function percentTicks(shares: number[]): Axis['ticks'] {
   return shares.map((value) => ({ value, text: `${100 * value}%` }));
 }
 
-function thresholdChart({ name, curve, presets }: MatcherResult): Chart {
+function thresholdChart({ name, curve, browser }: MatcherResult): Chart {
   const low = curve[0]!.threshold;
   const span = curve.at(-1)!.threshold - low || 1;
   const ticks = [0, 0.25, 0.5, 0.75, 1].map((part) => ({
@@ -55,7 +55,9 @@ function thresholdChart({ name, curve, presets }: MatcherResult): Chart {
   return chartOf(
     `Both rates against the threshold: ${name}`,
     {
-      label: presets ? `threshold (the default is ${STRICTNESS.balanced})` : 'threshold',
+      label: browser
+        ? `threshold (${thresholdOf('balanced', browser)} by default in a ${browser} browser)`
+        : 'threshold',
       ticks,
       place: (value) => (value - low) / span,
     },

@@ -1,11 +1,12 @@
 import { MIN_COHORT } from '../../rhythm/cohort.js';
-import type { Matcher } from '../../rhythm/matcher.js';
-import { type DataSet, forgeAverages, type RecordedAccount } from '../../rhythm/recordings.js';
+import { MAX_TRIES } from '../../rhythm/timings.js';
 import type { Sample } from '../../rhythm/types.js';
-import { MAX_TRIES } from '../../rhythm/verdict.js';
+import type { Matcher } from './matcher.js';
 import type { Scores } from './rates.js';
+import { type DataSet, forgeAverages, type RecordedAccount } from './recordings.js';
 
-const PASSWORD_ENTRIES = 8;
+/** How many entries a site enrols on, and how many the protocols for phrases do. */
+export const FIRST_ENTRIES = 4;
 const PHRASE_ENTRIES = 5;
 const SEED = 1;
 
@@ -26,13 +27,13 @@ export interface Protocol {
   run<T>(matcher: Matcher<T>, set: DataSet, index: number): Promise<AccountScores>;
 }
 
-function scoreEach<T>(matcher: Matcher<T>, template: T, samples: Sample[]): number[] {
-  return samples.map((sample) => matcher.score(template, [sample]));
+function scoreEach<T>(matcher: Matcher<T>, template: T, samples: Sample[], text?: string): number[] {
+  return samples.map((sample) => matcher.score(template, [sample], text));
 }
 
 /** What a sign-in is decided by: the best pooled score after any of its tries. */
-export function bestScore<T>(matcher: Matcher<T>, template: T, tries: Sample[]): number {
-  return Math.max(...tries.map((_, i) => matcher.score(template, tries.slice(0, i + 1))));
+export function bestScore<T>(matcher: Matcher<T>, template: T, tries: Sample[], text?: string): number {
+  return Math.max(...tries.map((_, i) => matcher.score(template, tries.slice(0, i + 1), text)));
 }
 
 /** Two entries from each other typist. Alternate typists form the cohort, and the rest attack. */
@@ -55,7 +56,7 @@ export interface Moment<T> {
   attack: Sample[];
 }
 
-/** Enrols on 8 entries. Each 3 after are a sign-in, and the template learns the first. Returns the last template. */
+/** Enrols on 4 entries. Each 3 after are a sign-in, and the template learns the first. Returns the last template. */
 export async function liveAccount<T>(
   matcher: Matcher<T>,
   { accounts, device }: DataSet,
@@ -63,8 +64,8 @@ export async function liveAccount<T>(
   visit: (moment: Moment<T>) => void | Promise<void>,
 ): Promise<T> {
   const { own, others } = accounts[index]!;
-  let template: T = await matcher.enrol(own.slice(0, PASSWORD_ENTRIES), { device, seed: SEED });
-  for (let at = PASSWORD_ENTRIES; at + MAX_TRIES <= own.length; at += MAX_TRIES) {
+  let template: T = await matcher.enrol(own.slice(0, FIRST_ENTRIES), { device, seed: SEED });
+  for (let at = FIRST_ENTRIES; at + MAX_TRIES <= own.length; at += MAX_TRIES) {
     const impostor = others[(index + Math.floor(at / MAX_TRIES)) % others.length]!;
     // The impostor has had as much practice as the owner, where the recording is long enough.
     const from = at % Math.max(1, impostor.length - MAX_TRIES + 1);
@@ -81,22 +82,22 @@ export async function liveAccount<T>(
 }
 
 const signIns: Protocol = {
-  title: 'Sign-ins: enrol on 8 entries, then up to 3 tries each time, learning from the first',
-  needs: `${PASSWORD_ENTRIES + MAX_TRIES} entries`,
-  fits: ({ own }) => own.length >= PASSWORD_ENTRIES + MAX_TRIES,
+  title: 'Sign-ins: enrol on 4 entries, then up to 3 tries each time, learning from the first',
+  needs: `${FIRST_ENTRIES + MAX_TRIES} entries`,
+  fits: ({ own }) => own.length >= FIRST_ENTRIES + MAX_TRIES,
   async run(matcher, set, index) {
-    const { sittings, others } = set.accounts[index]!;
+    const { sittings, others, text } = set.accounts[index]!;
     const forgery = forgeAverages(others);
     const found: Required<AccountScores> = { owners: [], impostors: [], firstTries: [], newDays: [], forgeries: [] };
     const last = await liveAccount(matcher, set, index, ({ template, at, tries, attack }) => {
-      const score = bestScore(matcher, template, tries);
+      const score = bestScore(matcher, template, tries, text);
       found.owners.push(score);
-      found.firstTries.push(matcher.score(template, tries.slice(0, 1)));
-      found.impostors.push(bestScore(matcher, template, attack));
+      found.firstTries.push(matcher.score(template, tries.slice(0, 1), text));
+      found.impostors.push(bestScore(matcher, template, attack, text));
       if (sittings[at] !== sittings[at - MAX_TRIES]) found.newDays.push(score);
-      if (at === PASSWORD_ENTRIES) found.forgeries.push(bestScore(matcher, template, forgery));
+      if (at === FIRST_ENTRIES) found.forgeries.push(bestScore(matcher, template, forgery, text));
     });
-    found.forgeries.push(bestScore(matcher, last, forgery));
+    found.forgeries.push(bestScore(matcher, last, forgery, text));
     return found;
   },
 };
@@ -106,11 +107,14 @@ const phrase: Protocol = {
   needs: `${PHRASE_ENTRIES + 1} entries, and ${MIN_COHORT} other typists of the text`,
   fits: ({ own, others }) => own.length > PHRASE_ENTRIES && others.length >= MIN_COHORT,
   async run(matcher, { accounts, device }, index) {
-    const { own } = accounts[index]!;
+    const { own, text } = accounts[index]!;
     const { cohort, attacks } = splitOthers(accounts[index]!, index);
     const template = await matcher.enrol(own.slice(0, PHRASE_ENTRIES), { device, cohort, seed: SEED });
     const tries = own.slice(PHRASE_ENTRIES, 2 * PHRASE_ENTRIES);
-    return { owners: scoreEach(matcher, template, tries), impostors: scoreEach(matcher, template, attacks) };
+    return {
+      owners: scoreEach(matcher, template, tries, text),
+      impostors: scoreEach(matcher, template, attacks, text),
+    };
   },
 };
 
@@ -119,11 +123,14 @@ const published: Protocol = {
   needs: '100 entries, and 10 other typists of the text',
   fits: ({ own, others }) => own.length >= 100 && others.length >= 10,
   async run(matcher, { accounts, device }, index) {
-    const { own, others } = accounts[index]!;
+    const { own, others, text } = accounts[index]!;
     const half = own.length >> 1;
     const template = await matcher.enrol(own.slice(0, half), { device, seed: SEED });
     const attacks = others.flatMap((entries) => entries.slice(0, 5));
-    return { owners: scoreEach(matcher, template, own.slice(half)), impostors: scoreEach(matcher, template, attacks) };
+    return {
+      owners: scoreEach(matcher, template, own.slice(half), text),
+      impostors: scoreEach(matcher, template, attacks, text),
+    };
   },
 };
 
@@ -132,11 +139,14 @@ const alternate: Protocol = {
   needs: `${2 * PHRASE_ENTRIES} entries, and 2 other typists of the text`,
   fits: ({ own, others }) => own.length >= 2 * PHRASE_ENTRIES && others.length >= 2,
   async run(matcher, { accounts, device }, index) {
-    const { own } = accounts[index]!;
+    const { own, text } = accounts[index]!;
     const { cohort, attacks } = splitOthers(accounts[index]!, index);
     const half = (parity: number): Sample[] => own.slice(0, 2 * PHRASE_ENTRIES).filter((_, i) => i % 2 === parity);
     const template = await matcher.enrol(half(0), { device, cohort, seed: SEED });
-    return { owners: scoreEach(matcher, template, half(1)), impostors: scoreEach(matcher, template, attacks) };
+    return {
+      owners: scoreEach(matcher, template, half(1), text),
+      impostors: scoreEach(matcher, template, attacks, text),
+    };
   },
 };
 

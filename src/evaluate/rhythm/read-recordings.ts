@@ -1,12 +1,13 @@
-import { readdirSync, readFileSync } from 'node:fs';
-import { join, parse as parsePath } from 'node:path';
+import { readFileSync } from 'node:fs';
+import { parse as parsePath } from 'node:path';
 import { CsvError, type Info, parse } from 'csv-parse/sync';
 import { KeygaitError } from '../../errors.js';
-import type { DataSet, RecordedAccount } from '../../rhythm/recordings.js';
 import { quantile } from '../../rhythm/statistics.js';
 import { timingsOf } from '../../rhythm/timings.js';
 import type { Device, Sample } from '../../rhythm/types.js';
-import { findLayout, type Layout, type Row } from './layouts.js';
+import { keysOf } from '../../rhythm/typical.js';
+import { findLayout, type Layout } from './layouts.js';
+import type { DataSet, RecordedAccount, Row } from './recordings.js';
 
 const SEPARATORS = [',', ';', '\t', '|'];
 /** How many lines of titles and notes may stand above the header. */
@@ -33,12 +34,25 @@ function findHeader(bytes: Buffer): { layout: Layout; delimiter: string; index: 
   );
 }
 
-/** Empty rows, rows of units and a spreadsheet's totals are no entries. */
-function isEntry(cells: string[]): boolean {
-  return cells.some((cell) => /\d/.test(cell)) && !/^(total|sum|average|mean)s?:?$/i.test(cells[0]!);
+/** What a spreadsheet calls its row of totals. A typist or a text may be called the same. */
+const TOTALS = /^(total|sum|average|mean)s?:?$/i;
+
+/** Names that differ only in case, spacing or Unicode form are one name. */
+function foldName(name: string): string {
+  return name.normalize('NFC').replace(/\s+/g, ' ').toLowerCase();
 }
 
-function readRows(bytes: Buffer): Row[] {
+/**
+ * Leaves out a spreadsheet's totals. They stand below the last entry and each has a name of its own, while a typist or
+ * a text that is called "Mean" has several rows.
+ */
+function withoutTotals<T extends { record: string[] }>(lines: T[]): T[] {
+  const isTotal = ({ record }: T): boolean =>
+    TOTALS.test(record[0]!) && lines.filter((line) => foldName(line.record[0]!) === foldName(record[0]!)).length === 1;
+  return lines.slice(0, lines.findLastIndex((line) => !isTotal(line)) + 1);
+}
+
+export function readRows(bytes: Buffer): Row[] {
   const { layout, delimiter, index, header } = findHeader(bytes);
   const records = parse(bytes, { ...TIDY, delimiter, from: index + 2, info: true }) as unknown as {
     record: string[];
@@ -46,21 +60,23 @@ function readRows(bytes: Buffer): Row[] {
   }[];
   const width = header.findLastIndex(Boolean) + 1;
   const lengths = new Map<string, number>();
-  return records
-    .filter(({ record }) => isEntry(record) && record.join() !== header.join())
-    .map(({ record, info }) => {
+  // Empty rows and rows of units hold no digit.
+  return withoutTotals(records.filter(({ record }) => /\d/.test(record.join()) && record.join() !== header.join())).map(
+    ({ record, info }) => {
       try {
         if (record.slice(width).some(Boolean))
           throw new KeygaitError('invalid_file', 'it has more cells than the header.');
         const row = layout(record);
-        if (!lengths.has(row.text)) lengths.set(row.text, row.sample.hold.length);
-        timingsOf(row.sample, lengths.get(row.text)!);
+        const text = foldName(row.text);
+        if (!lengths.has(text)) lengths.set(text, row.sample.hold.length);
+        timingsOf(row.sample, lengths.get(text)!);
         return row;
       } catch (cause) {
         if (!(cause instanceof KeygaitError)) throw cause;
         throw new KeygaitError('invalid_file', `line ${info.lines}: ${cause.message}`, { cause });
       }
-    });
+    },
+  );
 }
 
 /** A file in the wrong unit would give figures that look right and are not. */
@@ -77,19 +93,26 @@ function checkUnit(rows: Row[]): Row[] {
 function groupRows(rows: Row[], field: 'text' | 'typist'): Row[][] {
   const groups = new Map<string, Row[]>();
   for (const row of rows) {
-    if (!groups.has(row[field])) groups.set(row[field], []);
-    groups.get(row[field])!.push(row);
+    const name = foldName(row[field]);
+    if (!groups.has(name)) groups.set(name, []);
+    groups.get(name)!.push(row);
   }
   return [...groups.values()];
 }
 
 /** Every named typist of a text owns an account, if anyone else typed that text. */
-function accountsOf(rows: Row[]): RecordedAccount[] {
+function accountsOf(rows: Row[], texts: Record<string, string>): RecordedAccount[] {
   return groupRows(rows, 'text').flatMap((ofText) => {
+    const { text: label, sample } = ofText[0]!;
+    const given = Object.entries(texts).find(([name]) => foldName(name) === foldName(label))?.[1];
+    // A label with one character for each key is the text itself.
+    const text = given ?? (keysOf(label, sample.hold.length) && label);
     const typists = groupRows(ofText, 'typist');
     const samples = typists.map((ofTypist): Sample[] => ofTypist.map(({ sample }) => sample));
     const accounts = typists.map((ofTypist, i) => ({
       typist: ofTypist[0]!.typist,
+      label,
+      text,
       own: samples[i]!,
       sittings: ofTypist.map(({ sitting }) => sitting),
       others: samples.toSpliced(i, 1),
@@ -98,10 +121,10 @@ function accountsOf(rows: Row[]): RecordedAccount[] {
   });
 }
 
-/** Reads a file of recorded typing, in either layout of docs/reference/rhythm.md. */
-export function readRecordings(file: string, device: Device): DataSet {
+/** Reads a file of recorded typing, in either layout of docs/reference/rhythm.md. `texts` are by label. */
+export function readRecordings(file: string, device: Device, texts: Record<string, string> = {}): DataSet {
   try {
-    const accounts = accountsOf(checkUnit(readRows(readFileSync(file))));
+    const accounts = accountsOf(checkUnit(readRows(readFileSync(file))), texts);
     if (!accounts.length)
       throw new KeygaitError('invalid_file', 'no text was typed by a named typist and by someone else.');
     return { name: parsePath(file).name, device, accounts };
@@ -109,21 +132,4 @@ export function readRecordings(file: string, device: Device): DataSet {
     if (!(cause instanceof KeygaitError || cause instanceof CsvError)) throw cause;
     throw new KeygaitError('invalid_file', `${file}: ${cause.message}`, { cause });
   }
-}
-
-/**
- * Reads each CSV file of a folder as one data set. A file with "touch" in its name is from touch screens.
- * Of files that hold the same entries in two layouts, only the one with the shorter name is kept.
- */
-export function readFolder(folder: string): DataSet[] {
-  const sets = new Map<string, DataSet>();
-  const names = readdirSync(folder).filter((name) => /\.csv$/i.test(name));
-  for (const name of names.sort((a, b) => a.length - b.length || (a < b ? -1 : 1))) {
-    const set = readRecordings(join(folder, name), /touch/i.test(name) ? 'touch' : 'keyboard');
-    const first = set.accounts[0]!.own[0]!;
-    const mark = timingsOf(first, first.hold.length).join();
-    if (!sets.has(mark)) sets.set(mark, set);
-  }
-  if (!sets.size) throw new KeygaitError('invalid_file', `${folder} holds no CSV file.`);
-  return [...sets.values()];
 }

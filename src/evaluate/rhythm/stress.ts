@@ -1,16 +1,15 @@
-import { mapTimings, withCoarseTimer, withoutHolds, withTypo } from '../../rhythm/distortions.js';
 import { forgetWith, learnWith, type Method } from '../../rhythm/lifecycle.js';
-import { createMatcher } from '../../rhythm/matcher.js';
 import { prepare, repeatsAny } from '../../rhythm/prepared.js';
 import { normal, type Random, seeded } from '../../rhythm/random.js';
-import { type DataSet, forgeAverages, mapSamples } from '../../rhythm/recordings.js';
 import { mean } from '../../rhythm/statistics.js';
-import { STRICTNESS } from '../../rhythm/strictness.js';
-import { MISSING, sampleOf, timingsOf, toLog } from '../../rhythm/timings.js';
+import { thresholdOf } from '../../rhythm/strictness.js';
+import { MAX_TRIES, MISSING, sampleOf, timingsOf, toLog } from '../../rhythm/timings.js';
 import type { Sample, Template } from '../../rhythm/types.js';
-import { MAX_TRIES, modelImpostorsWith } from '../../rhythm/verdict.js';
+import { mapTimings, withCoarseTimer, withoutHolds, withTypo } from './distortions.js';
+import { createMatcher } from './matcher.js';
 import { bestScore, liveAccount, type Moment, PROTOCOLS, splitOthers } from './protocols.js';
-import { tuneForgery } from './tuned-forgery.js';
+import { type DataSet, forgeAverages, mapSamples } from './recordings.js';
+import { attackByScript } from './script-attack.js';
 
 /** How often each thing happened, by its description. */
 export type Shares = Record<string, { share: number; count: number }>;
@@ -18,6 +17,7 @@ export type Shares = Record<string, { share: number; count: number }>;
 /** Intrusions are tried at every this many sign-ins, since each one evolves a template. */
 const INTRUSION_EVERY = 5;
 const INTRUDER_TAG = 1;
+const SCRIPT_STEPS = 400;
 
 interface Trial {
   method: Method;
@@ -43,11 +43,11 @@ function blankFurthest(sample: Sample, aim: readonly number[], count: number): S
 }
 
 function tryBlanking(
-  { method, random, passes, note }: Trial,
+  { random, passes, note }: Trial,
   { template, tries, attack }: Moment<Template>,
   average: Sample,
 ): void {
-  const centres = prepare(method.model, template).scorer.profile.columns.map(({ centre }) => centre);
+  const centres = prepare(template).profile.columns.map(({ centre }) => centre);
   const crowd = timingsOf(average, template.length).map(toLog);
   const ways: Record<string, (sample: Sample) => Sample> = {
     'one gap': (sample) => withTypo(sample, random),
@@ -70,7 +70,7 @@ function tryBlanking(
   );
 }
 
-function tryReplays({ method, random, passes, note }: Trial, { template, tries }: Moment<Template>): void {
+function tryReplays({ random, passes, note }: Trial, { template, tries }: Moment<Template>): void {
   const recorded = sampleOf(template.entries.at(-1)!.timings);
   const ways: Record<string, (ms: number) => number> = {
     exact: (ms) => ms,
@@ -84,7 +84,7 @@ function tryReplays({ method, random, passes, note }: Trial, { template, tries }
     if (template.length === recorded.hold.length)
       note(`replays let in, ${way}`, passes(template, [mapTimings(recorded, change)]));
   }
-  const prepared = prepare(method.model, template);
+  const prepared = prepare(template);
   for (const sample of tries)
     note('real entries taken for a replay', repeatsAny(timingsOf(sample, template.length), prepared.entries, prepared));
 }
@@ -121,7 +121,7 @@ async function tryCohorts({ method, random, passes, note }: Trial, set: DataSet,
     'a cohort of average fakes': cohort.map(() => mapTimings(average, (ms) => ms + 3 * normal(random))),
   };
   for (const [what, samples] of Object.entries(cohorts)) {
-    const template = await createMatcher(method).enrol(own.slice(0, 5), {
+    const template = await createMatcher(method, 'known').enrol(own.slice(0, 5), {
       device: set.device,
       cohort: samples,
       seed: 1,
@@ -131,14 +131,14 @@ async function tryCohorts({ method, random, passes, note }: Trial, set: DataSet,
   }
 }
 
-/** Measures the default strictness under attacks and bad conditions. */
+/** Measures a known browser's default threshold, the more lenient one, under attacks and bad conditions. */
 export async function runStress(method: Method, set: DataSet): Promise<Shares> {
-  const matcher = createMatcher(method);
+  const matcher = createMatcher(method, 'known');
   const outcomes = new Map<string, number[]>();
   const trial: Trial = {
     method,
     random: seeded(1),
-    passes: (template, tries) => bestScore(matcher, template, tries) >= STRICTNESS.balanced,
+    passes: (template, tries) => bestScore(matcher, template, tries) >= thresholdOf('balanced', 'known'),
     note(what, happened) {
       if (!outcomes.has(what)) outcomes.set(what, []);
       outcomes.get(what)!.push(happened ? 1 : 0);
@@ -159,14 +159,6 @@ export async function runStress(method: Method, set: DataSet): Promise<Shares> {
     let visits = 0;
     await liveAccount(matcher, set, index, async (moment) => {
       noteBoth('', moment);
-      for (const score of modelImpostorsWith(
-        method.model,
-        moment.template,
-        5,
-        moment.at * set.accounts.length + index,
-      )) {
-        trial.note('modelled impostors let in', score >= STRICTNESS.balanced);
-      }
       tryBlanking(trial, moment, average);
       tryReplays(trial, moment);
       if (visits++ % INTRUSION_EVERY === 0) await tryIntrusion(trial, moment);
@@ -174,9 +166,9 @@ export async function runStress(method: Method, set: DataSet): Promise<Shares> {
     await liveAccount(matcher, coarse, index, (moment) => noteBoth(', with 16.7 ms timers', moment));
   }
   for (const hasCohort of [false, true]) {
-    for (const score of await tuneForgery(method, set, hasCohort, trial.random)) {
-      trial.note(`tuned forgeries let in, with ${hasCohort ? 'a' : 'no'} cohort`, score >= STRICTNESS.balanced);
-    }
+    const { scripts } = await attackByScript(method, set, { browser: 'new', hasCohort, steps: SCRIPT_STEPS, seed: 1 });
+    const what = `tuned scripts let in, in a new browser, with ${hasCohort ? 'a' : 'no'} cohort`;
+    for (const score of scripts) trial.note(what, score >= thresholdOf());
   }
   return Object.fromEntries([...outcomes].map(([what, each]) => [what, { share: mean(each), count: each.length }]));
 }

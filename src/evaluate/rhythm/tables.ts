@@ -1,4 +1,4 @@
-import type { Evaluation, PresetRates, ProtocolResult } from './evaluate.js';
+import type { Evaluation, MatcherResult, PresetRates, ProtocolResult } from './evaluate.js';
 import type { Shares } from './stress.js';
 
 /** Rows of text. The first row is the head, and the first cell of each row names it. */
@@ -12,7 +12,7 @@ const RATE_NAMES: Record<keyof PresetRates, string> = {
   forgeriesLetIn: 'average-typist forgeries let in',
 };
 
-function percent(share: number): string {
+export function percent(share: number): string {
   return `${(100 * share).toFixed(2)}%`;
 }
 
@@ -20,21 +20,22 @@ export function countsOf({ accounts, ownerAttempts, impostorAttempts }: Protocol
   return `${accounts} accounts, ${ownerAttempts} attempts by owners, ${impostorAttempts} by impostors`;
 }
 
-export function protocolTables({ matchers }: ProtocolResult): Table[] {
-  const eers = matchers.map(({ name, eer, meanAccountEer }) => [name, percent(eer), percent(meanAccountEer)]);
-  const presets = matchers.find((matcher) => matcher.presets)!.presets!;
+function presetTable({ browser, presets }: MatcherResult): Table[] {
+  if (!presets) return [];
   const rates = (Object.keys(RATE_NAMES) as (keyof PresetRates)[])
     .filter((rate) => presets.balanced[rate] !== null)
     .map((rate) => [RATE_NAMES[rate], ...Object.values(presets).map((preset) => percent(preset[rate]!))]);
-  return [
-    [['method', 'EER, one threshold', 'EER, mean of accounts'], ...eers],
-    [['keygait at each strictness', ...Object.keys(presets)], ...rates],
-  ];
+  return [[[`keygait in a ${browser} browser`, ...Object.keys(presets)], ...rates]];
+}
+
+export function protocolTables({ matchers }: ProtocolResult): Table[] {
+  const eers = matchers.map(({ name, eer, meanAccountEer }) => [name, percent(eer), percent(meanAccountEer)]);
+  return [[['method', 'EER, one threshold', 'EER, mean of accounts'], ...eers], ...matchers.flatMap(presetTable)];
 }
 
 export function stressTable(stress: Shares): Table {
   const rows = Object.entries(stress).map(([what, { share, count }]) => [what, percent(share), String(count)]);
-  return [['attacks and bad conditions, at the default strictness', 'share', 'of'], ...rows];
+  return [['attacks and bad conditions, in a known browser unless named', 'share', 'of'], ...rows];
 }
 
 export function formatTable(table: Table): string {

@@ -1,5 +1,5 @@
-import { below, type Random } from './random.js';
-import type { Sample } from './types.js';
+import { below, type Random } from '../../rhythm/random.js';
+import type { Sample } from '../../rhythm/types.js';
 
 /** The step of Firefox's timers under resistFingerprinting, in milliseconds. */
 const COARSE_TICK = 1000 / 60;

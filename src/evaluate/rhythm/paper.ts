@@ -1,10 +1,10 @@
 // The method of Luman, "Dynamic Keystroke Analysis via Genetic Algorithms", kept for comparison.
-import { KeygaitError } from '../errors.js';
+import { KeygaitError } from '../../errors.js';
+import { below, type Random, seeded } from '../../rhythm/random.js';
+import { mean } from '../../rhythm/statistics.js';
+import { lengthOf, MISSING, timingsOf } from '../../rhythm/timings.js';
+import type { Sample, Timings } from '../../rhythm/types.js';
 import type { Matcher } from './matcher.js';
-import { below, type Random, seeded } from './random.js';
-import { mean } from './statistics.js';
-import { lengthOf, MISSING, timingsOf } from './timings.js';
-import type { Sample, Timings } from './types.js';
 
 export const PAPER_GENERATIONS = 2000;
 const POPULATION = 50;
