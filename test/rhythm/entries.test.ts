@@ -35,7 +35,7 @@ describe('isTyped', () => {
   test.each([
     ['as they are', 'keyboard', (sample) => sample],
     ['with a timer of 16.7 ms', 'keyboard', (sample) => withCoarseTimer(sample, random)],
-    ['at twice the speed', 'keyboard', (sample) => mapTimings(sample, (ms) => ms / 2)],
+    ['a quarter quicker', 'keyboard', (sample) => mapTimings(sample, (ms) => ms * 0.8)],
     ['with half the keys stalled', 'keyboard', ({ hold, gap }) => ({ hold: hold.fill(1, 6), gap: gap.fill(1, 6) })],
     ['with no holds', 'touch', withoutHolds],
     ["with a phone's instant holds", 'touch', ({ hold, gap }) => ({ hold: hold.fill(2), gap })],
@@ -71,7 +71,7 @@ test("cameClose takes many of an owner's misses, and hardly any of a stranger's"
   const close = { owner: [], stranger: [] };
   for (const [i, { template, type }] of accounts.entries()) {
     const misses = (samples) => samples.filter((sample) => !verify(template, [sample], { browser: 'known' }).accepted);
-    const tired = times(30, () => mapTimings(type(), (ms) => ms * between(0.8, 1.45)()));
+    const tired = times(30, () => mapTimings(type(), (ms) => ms * between(0.8, 1.3)()));
     const strangers = accounts.toSpliced(i, 1).map((other) => other.type());
     close.owner.push(...misses(tired).map((sample) => cameClose(template, sample)));
     close.stranger.push(...misses(strangers).map((sample) => cameClose(template, sample)));

@@ -38,10 +38,10 @@ describe('samples', () => {
     );
     let enrolled = 0;
     const property = fc.asyncProperty(cases, async ({ own, cohort, tries, device }) => {
-      const first = await enrol(own, { cohort, device }).catch((error) =>
-        expect(error).toEqual(withCode('invalid_sample')),
-      );
-      if (!first?.entries) return;
+      const first = await enrol(own, { cohort, device }).catch((error) => {
+        expect(error).toEqual(withCode('invalid_sample'));
+      });
+      if (!first) return;
       enrolled++;
       const verdict = verify(first, tries);
       expect([verdict.score, ...modelImpostors(first, { count: 3, seed: 1 })].every(isScore)).toBe(true);

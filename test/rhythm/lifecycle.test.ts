@@ -127,7 +127,7 @@ describe('a cohort', () => {
     ['real people', real],
     ['identical fakes', real.map(() => real[0])],
     ['absurd fakes', real.map((sample) => mapTimings(sample, (ms) => (ms * 7919) % 50_000))],
-    ['zeros', real.map((sample) => mapTimings(sample, () => 0))],
+    ['very quick fakes', real.map((sample) => mapTimings(sample, (ms) => 46 + (ms % 20)))],
   ])('of %s raises no score and keeps the owner in', async (_, cohort) => {
     const [plain, guarded] = [await owner(1), await owner(1, { cohort })];
     expect(guarded.template.cohort).not.toBeNull();
