@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { forgetBrowsers, knownBrowsers, stopRemembering } from '../accounts/browsers.js';
-import { type AccountChange, listChanges, saveChanges } from '../accounts/change-log.js';
+import { type AccountChange, type EmailChange, listChanges, saveChanges } from '../accounts/change-log.js';
 import { isFresh, proofRequired } from '../accounts/identity.js';
 import { endOtherSessions, endOwnSession, isTrustedSession, withLogin } from '../accounts/logins.js';
 import type { Services } from '../accounts/services.js';
@@ -92,22 +92,19 @@ async function planReport(tx: AccountTransaction, attempt: Attempt): Promise<Rep
   return { forgets, changes, unlearns: true, signsOut };
 }
 
-/** Newest first, so that the email ends as the earliest one that was replaced. */
 async function undoChanges(tx: AccountTransaction, since: number, planned: AccountChange[]): Promise<void> {
   const logged = listChanges(tx);
-  const earlier = logged.filter(({ at }) => at < since);
   const wasUndone = logged.filter(({ at }) => at >= since).map(({ undone }) => undone);
-  for (const { subject, undone } of planned.filter((_, i) => !wasUndone[i]).toReversed()) {
-    if (undone && subject.kind === 'email') await replaceEmail(tx, subject.previous, subject.wasVerified);
-    if (!undone || subject.kind !== 'added') continue;
+  // The earliest, even if another report has undone it: each later one replaced an email of the intruder's.
+  const firstEmail = planned.find(({ subject, undone }) => undone && subject.kind === 'email')?.subject as EmailChange;
+  for (const { subject } of planned.filter(({ undone }, i) => undone && !wasUndone[i])) {
+    if (subject.kind === 'email') await replaceEmail(tx, firstEmail.previous, firstEmail.wasVerified);
+    if (subject.kind !== 'added') continue;
     const factor = FACTORS.find(({ name }) => name === subject.factor)!;
-    await removeCredentials(
-      tx,
-      factor,
-      factor.list(tx).filter(({ id }) => id === subject.id),
-    );
+    const added = factor.list(tx).filter(({ id }) => id === subject.id);
+    await removeCredentials(tx, factor, added);
   }
-  await saveChanges(tx, [...earlier, ...planned]);
+  await saveChanges(tx, [...logged.filter(({ at }) => at < since), ...planned]);
 }
 
 /** Marks a sign-in as someone else's, and takes away all that it gave them. */

@@ -196,6 +196,22 @@ describe('an intruder who had a code, once reported', () => {
     expect((await accountOf(owner.client)).user.email).toBe('owner@example.org');
   });
 
+  it('cannot keep their email by reporting their own first sign-in', async () => {
+    const { site, owner, intruder, at } = await intrude();
+    const moveEmail = async (email) => {
+      await intruder.post('/account/email', { password: PASSWORD, email }).expect(200);
+      await confirmEmail(site, intruder);
+    };
+    await moveEmail('thief@example.org');
+    await owner.signIn(intruder, null).expect(200);
+    await intruder.post('/prove', { code: owner.codes[0] }).expect(200);
+    await moveEmail('thief2@example.org');
+    await report(intruder, at).expect(200);
+
+    await report(await matchIn(owner.client, owner), at).expect(200);
+    expect((await accountOf(owner.client)).user.email).toBe('owner@example.org');
+  });
+
   it('cannot hide a factor by first having their own browser forgotten', async () => {
     const { site, owner, intruder, at } = await intrude();
     site.skip(MINUTE);
