@@ -78,14 +78,14 @@ describe('limits', () => {
 
   it('count the spellings of a name together, and the names tried from one address', async () => {
     const client = browser(await startApp({ limits }));
-    const names = ['owner', 'OWNER', 'ｏwner', 'ow\u00adner', 'second', 'third'];
-    expect(await statuses(names, (name) => guess(client, name))).toEqual([401, 401, 401, 429, 401, 429]);
+    const names = ['owner', 'OWNER', 'ｏwner', 'ow\u00adner', 'second', 'third', 'fourth'];
+    expect(await statuses(names, (name) => guess(client, name))).toEqual([401, 401, 401, 429, 401, 401, 429]);
   });
 
   it('leave no other spelling of the path to guess at', async () => {
     const site = await startApp({ limits });
     await signUp(site);
-    const client = browser(site);
+    const client = browser(site, '203.0.113.7');
     await statuses([1, 2, 3], () => guess(client));
     const right = (path) => client.agent.post(path).send({ username: 'owner', password: PASSWORD });
     expect(await statuses(['/auth/login/', '/auth/login?a=1'], right)).toEqual([429, 429]);
@@ -100,7 +100,7 @@ describe('limits', () => {
     expect(spread.slice(-2)).toEqual([401, 429]);
     expect((await owner.signIn(browser(site))).body.next).toBe('done');
 
-    expect((await statuses([1, 2, 3, 4], () => guess(browser(site)))).at(-1)).toBe(429);
+    expect((await statuses([1, 2, 3, 4, 5, 6], () => guess(browser(site)))).at(-1)).toBe(429);
     expect((await owner.signIn(owner.client)).body.next).toBe('done');
   });
 });
@@ -134,9 +134,10 @@ describe('a session', () => {
   });
 
   it('that was planted before the sign-in gains nothing from it', async () => {
-    const site = await startApp();
+    const addToCart = (req, res) => res.json(Object.assign(req.session, { cart: ['lamp'] }).cart);
+    const site = await startApp({}, { after: (app) => app.get('/cart', addToCart) });
     const [owner, client] = [await signUp(site), browser(site)];
-    const planted = cookieOf(await client.get('/login?returnTo=/private'));
+    const planted = cookieOf(await client.agent.get('/cart'));
     const signedIn = await owner.signIn(client);
     expect(signedIn.headers['set-cookie'].join()).toMatch(/\.sid=s%3A[\w-]{32}\..*HttpOnly; SameSite=Lax/);
     await browser(site).agent.get('/private').set('Cookie', planted).expect(401);
@@ -146,7 +147,11 @@ describe('a session', () => {
 describe('addresses', () => {
   it('returns only to this site', async () => {
     const site = await startApp();
-    const { client } = await signUp(site);
+    const owner = await signUp(site);
+    async function landingFor(returnTo) {
+      await owner.signIn(owner.client, owner.type, { returnTo }).expect(200);
+      return (await owner.client.form('/continue').expect(303)).headers.location;
+    }
     const elsewhere = [
       '//',
       '/\\',
@@ -161,12 +166,9 @@ describe('addresses', () => {
       'javascript://',
     ];
     for (const returnTo of [...elsewhere.map((start) => `${start}other.example`), `${site.url}@other.example`]) {
-      await client.get('/login').query({ returnTo }).expect(200);
-      const { headers } = await client.form('/continue').expect(303);
-      expect(new URL(headers.location, site.url).origin, returnTo).toBe(site.url);
+      expect(new URL(await landingFor(returnTo), site.url).origin, returnTo).toBe(site.url);
     }
-    await client.get('/login').query({ returnTo: '/private?a=1' });
-    await client.form('/continue').expect('Location', '/private?a=1');
+    expect(await landingFor('/private?a=1')).toBe('/private?a=1');
   });
 
   it('builds no link from the Host header', async () => {
@@ -251,7 +253,7 @@ describe('an unknown name', () => {
       vi.clearAllMocks();
       const replies = [];
       for (const password of ['a wrong guess', 'cafe\u0301 in two forms', '', 'one too many']) {
-        const { status, text, headers } = await browser(site).post('/login', { username, password });
+        const { status, text, headers } = await browser(site, '203.0.113.7').post('/login', { username, password });
         replies.push({ status, text, headers: Object.keys(headers) });
       }
       const costs = hasher.verify.mock.calls.map(([hash]) => hash.split('$').slice(0, 4).join('$'));

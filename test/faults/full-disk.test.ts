@@ -25,7 +25,7 @@ describe.skipIf(lacks('a full disk', { prlimit: hasPrlimit }))('a full disk', ()
     await inspect(database, async (store) => {
       let life = newLife(site);
       for (let step = 0; step < STEPS.length; step++) {
-        for (let room = 0; life.done === step; room += 8192) {
+        for (let room = 0; life.done === step; room += 16_384) {
           await leaveRoom(site, store, room);
           const problem = await advance(life);
           await leaveRoom(site, store, 'unlimited');
@@ -59,6 +59,7 @@ describe.skipIf(lacks('a full disk', { prlimit: hasPrlimit }))('a full disk', ()
       await client.post('/verify', { text: PASSWORD, sample: owner.type(PASSWORD) }).expect(503);
       await client.post('/verify', { code: '000000' }).expect(503);
       await client.post('/verify', { code: owner.codes[0] }).expect(503);
+      for (const code of ['000000', owner.codes[0]]) await owner.client.post('/prove', { code }).expect(503);
       expect(await client.isSignedIn()).toBe(false);
       await leaveRoom(site, store, 'unlimited');
     });

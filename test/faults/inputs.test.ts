@@ -5,6 +5,8 @@ import { expect, it, onTestFinished } from 'vitest';
 import WebSocket from 'ws';
 import { ERROR_STATUS } from '../../src/errors.js';
 import { ROUTES } from '../../src/http/routes/index.js';
+import { entryProblem } from '../../src/rhythm/index.js';
+import { testUsers } from '../../src/testing/index.js';
 import { startApp } from '../support/app.js';
 import { browser, PASSWORD, signUp } from '../support/people.js';
 
@@ -34,7 +36,7 @@ const FITTING = {
   sample: lawfulSample,
   code: fc.constant('a guess'),
   email: fc.constant('a@example.org'),
-  factor: fc.constantFrom('password', 'phrase', 'authenticator'),
+  factor: fc.constantFrom('password', 'phrase', 'authenticator', 'passkey', 'mail'),
   device: fc.constantFrom('keyboard', 'touch'),
   consent: fc.boolean(),
   at: fc.maxSafeNat(),
@@ -45,10 +47,13 @@ const bodyOf = (names) =>
   fc.record(Object.fromEntries(names.map((name) => [name, fieldOf(name)])), { requiredKeys: [] });
 
 const UNLIMITED = Object.fromEntries(
-  ['failuresPerAddress', 'failuresPerAccountAndAddress', 'failuresPerAccount', 'entriesPerAccount'].map((name) => [
-    name,
-    1e6,
-  ]),
+  [
+    'failuresPerAddress',
+    'failuresPerAccountAndAddress',
+    'failuresPerAccount',
+    'entriesPerAccount',
+    'signInsPerAccount',
+  ].map((name) => [name, 1e6]),
 );
 
 async function startBusyApp() {
@@ -58,18 +63,16 @@ async function startBusyApp() {
 
 it('answers no body, query or header with a 5xx, on any route at any step', SLOW, async () => {
   const { site, owner } = await startBusyApp();
-  await site.auth.accounts.grant('owner', 'admin');
   await browser(site).post('/register', { username: 'new', password: PASSWORD }).expect(201);
   const client = browser(site);
+  const users = testUsers(site.auth);
   const arrivals = {
     nobody: () => client.post('/logout'),
     enrolling: () => client.post('/login', { username: 'new', password: PASSWORD }),
     verifying: () => owner.signIn(client, null),
     async signedIn() {
-      await site.auth.accounts.unlock('owner');
-      await owner.signIn(client, null);
-      const { body } = await client.post('/verify', { code: owner.codes.pop() }).expect(200);
-      owner.codes = body.recoveryCodes ?? owner.codes;
+      // A new one for each route, since a fresh session can change the password or delete the account.
+      await users.signIn(client.agent, await users.create({ password: PASSWORD, roles: ['admin'] }), { fresh: true });
     },
   };
   const header = fc.string({ unit: fc.integer({ min: 32, max: 126 }).map((n) => String.fromCharCode(n)) });
@@ -114,8 +117,20 @@ it('answers no body, query or header with a 5xx, on any route at any step', SLOW
 it('enrols, scores and learns any timings that it takes, without a 5xx', SLOW, async () => {
   const site = await startApp({ rhythm: { touch: true } });
   let [people, enrolled] = [0, 0];
-  const entries = fc.array(lawfulSample, { minLength: 20, maxLength: 20 });
-  const property = fc.asyncProperty(entries, FITTING.device, async (samples, device) => {
+  const entries = fc.array(lawfulSample, { minLength: 14, maxLength: 14 });
+  const property = fc.asyncProperty(entries, FITTING.device, async (arbitrary, device) => {
+    // Entries that are unlike each other never enrol, so the last to be given are one of them with a little noise.
+    const wobble = (ms, n) => ms && Math.min(30_000, ms * (1 + 0.12 * Math.sin(n)));
+    const alike = ({ hold, gap }, n) => ({
+      hold: hold.map((ms, i) => wobble(ms, n * 7 + i * i * n)),
+      gap: gap.map((ms, i) => wobble(ms, n * 3 + i * n)),
+    });
+    const habit = arbitrary.find((sample) => !entryProblem(sample, [], { device })) ?? arbitrary[0];
+    const samples = [
+      ...arbitrary.slice(0, 3),
+      ...Array.from({ length: 12 }, (_, n) => alike(habit, n + 1)),
+      ...arbitrary.slice(3),
+    ];
     const [client, username] = [browser(site, `10.0.0.${++people % 256}`), `user${people}`];
     let reply = await client.post('/register', { username, password: PASSWORD }).expect(201);
     while (samples.length > 3 && reply.body.next !== 'done') {
@@ -127,7 +142,7 @@ it('enrols, scores and learns any timings that it takes, without a 5xx', SLOW, a
     enrolled += 1;
     for (const sample of samples.slice(0, 3)) {
       const { body } = await client.post('/login', { username, password: PASSWORD, sample, device }).expect(200);
-      if (body.next !== 'done') await client.post('/verify', { code: codes.pop() }).expect(200);
+      if (body.next !== 'done') await client.post('/verify', { code: codes.pop(), typedByMe: true }).expect(200);
     }
   });
   await fc.assert(property, { seed: 1, numRuns: 25 });

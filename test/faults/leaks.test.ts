@@ -7,21 +7,17 @@ import { expect, it, onTestFinished, vi } from 'vitest';
 import { packSample } from '../../src/factors/rhythm/packing.js';
 import { nameKey } from '../../src/store/name-key.js';
 import { SECRET, startApp, tokenOf } from '../support/app.js';
-import { browser, enrolAuthenticator, enrolText, NEW_PASSWORD, PASSWORD, signUp, thief } from '../support/people.js';
+import {
+  browser,
+  enrolAuthenticator,
+  enrolText,
+  NEW_PASSWORD,
+  PASSWORD,
+  signUp,
+  thief,
+  typist,
+} from '../support/people.js';
 
-const EVENTS = [
-  'register',
-  'signIn',
-  'signInFailed',
-  'signOut',
-  'factorAdded',
-  'factorRemoved',
-  'passwordChanged',
-  'emailChanged',
-  'disowned',
-  'accountDeleted',
-  'error',
-];
 const MISTYPED = 'vexing-Quartz 71 lamb';
 
 /** Goes through everything that handles a secret, and gives each secret as text. */
@@ -47,18 +43,24 @@ async function liveThroughIt(site) {
   const { headers } = await client.post('/verify', { code, remember: true }).expect(200);
   const cookies = headers['set-cookie'].map((each) => /=(?:s%3A)?([\w-]+)/.exec(each)[1]);
 
+  await client.post('/prove', { code: owner.codes[2] }).expect(200);
+  const offered = (await client.post('/account/codes', { password: PASSWORD }).expect(200)).body.recoveryCodes;
+  const { at } = (await client.get('/account')).body.signIns.find(({ outcome }) => outcome === 'match');
+  await client.post('/account/not-me', { at, confirm: true }).expect(200);
+
   await client.post('/forgot', { username: 'owner' }).expect(202);
   const reset = tokenOf((await site.takeMail('reset')).link);
-  const { body } = await client
+  const elsewhere = browser(site);
+  const { body } = await elsewhere
     .post('/reset', { token: reset, password: NEW_PASSWORD, code: owner.codes[0] })
     .expect(200);
-  await client.post('/account/factors/add', { password: NEW_PASSWORD, code: owner.codes[1], factor: 'password' });
-  await enrolText(client, type, NEW_PASSWORD);
+  await elsewhere.post('/account/factors/add', { password: NEW_PASSWORD, factor: 'password' }).expect(200);
+  await enrolText(elsewhere, type, NEW_PASSWORD);
   const rescue = tokenOf(await site.auth.accounts.reset('owner'));
   await browser(site).post('/claim', { token: rescue }).expect(200);
   const { ticket } = (await browser(site).post('/register', { username: 'new', password: PASSWORD })).body;
 
-  const typedAsName = ['failuresPerAccount\n', ''].map((prefix) =>
+  const typedAsName = ['failuresPerAccount\n\nname ', ''].map((prefix) =>
     hash('sha256', prefix + nameKey(PASSWORD), 'base64url'),
   );
   const timings = samples.flatMap((sample) => [
@@ -69,7 +71,7 @@ async function liveThroughIt(site) {
   ]);
   return [
     ...[SECRET, PASSWORD, NEW_PASSWORD, MISTYPED, 'password1234', nameKey(PASSWORD), ...typedAsName, ...timings],
-    ...owner.codes.flatMap((each) => [each, each.replaceAll('-', '')]),
+    ...[...owner.codes, ...offered].flatMap((each) => [each, each.replaceAll('-', '')]),
     ...[authenticator.secret, Secret.fromBase32(authenticator.secret).latin1, code],
     ...[invite, confirm, reset, rescue, ticket, body.ticket ?? ticket, ...cookies],
   ];
@@ -90,8 +92,8 @@ it('puts no password, timing, code or token in the database file, a log, an even
     { mail: true },
     { before: (app) => app.set('env', 'production').use(express.json(), watchSession) },
   );
-  for (const name of EVENTS)
-    site.auth.on(name, (event) => events.push(event instanceof Error ? inspect(event) : JSON.stringify(event)));
+  site.auth.onAny((_name, event) => events.push(inspect(event, { depth: null })));
+  site.auth.on('error', (error) => events.push(inspect(error)));
 
   const secrets = await liveThroughIt(site);
   // The write-ahead log still holds the rows that have been changed or deleted.
@@ -101,10 +103,10 @@ it('puts no password, timing, code or token in the database file, a log, an even
   expect(files).toContain('owner@example.org');
   expect(places.events).toContain('owner@example.org');
   expect(places.sessions).toContain('loginId');
-  for (const [associatedData, text] of Object.entries(places)) {
+  for (const [place, text] of Object.entries(places)) {
     expect(
       secrets.filter((secret) => text.includes(secret)),
-      associatedData,
+      place,
     ).toEqual([]);
   }
 });
@@ -124,14 +126,15 @@ it("stores values of the same sizes whatever the password's length", async () =>
     }
     const [client, type] = [browser(site), thief()];
     await client.post('/register', { username, password }).expect(201);
-    for (let n = 0; n < 8; n++) {
-      await client.post('/enrol', { consent: true, text: password, sample: type(password) }).expect(200);
+    for (let next = 'enrol'; next === 'enrol'; ) {
+      const entry = { consent: true, text: password, sample: type(password) };
+      ({ next } = (await client.post('/enrol', entry).expect(200)).body);
       await measure();
     }
     expect((await client.post('/login', { username, password, sample: type(password) })).body.next).toBe('done');
     await measure();
-    const slow = { hold: [...password].map(() => 20), gap: [...password].slice(1).map(() => 25) };
-    expect((await client.post('/login', { username, password, sample: slow })).body.next).toBe('retype');
+    const other = typist(1, { hold: 50, gap: 100 })(password);
+    expect((await client.post('/login', { username, password, sample: other })).body.next).toBe('retype');
     await db.deleteFrom('keygait_pending').execute();
     await measure();
     return sizes;

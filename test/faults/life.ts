@@ -1,8 +1,10 @@
 import { isDeepStrictEqual } from 'node:util';
 import argon2 from 'argon2';
 import { expect } from 'vitest';
-import { findAccount } from '../../src/store/accounts.js';
+import { MIN_ENTRIES } from '../../src/factors/rhythm/enrolment.js';
+import { findAccountByName } from '../../src/store/accounts.js';
 import { loadSecrets } from '../../src/store/secrets.js';
+import { tokenOf } from '../support/app.js';
 import { browser, NEW_PASSWORD, PASSWORD, thief, typist } from '../support/people.js';
 
 /**
@@ -11,6 +13,7 @@ import { browser, NEW_PASSWORD, PASSWORD, thief, typist } from '../support/peopl
  */
 export const STEPS = [];
 
+const LAST_PASSWORD = 'mellow-Gannet 40 skewer';
 const type = typist(1);
 const STATES = [undefined];
 
@@ -20,10 +23,10 @@ function step(phase, next, send, changes) {
 }
 
 function enrolment(from, text, changes) {
-  for (let entries = 1; entries <= 8; entries++) {
+  for (let entries = 1; entries <= MIN_ENTRIES; entries++) {
     const sample = type(text);
     const send = (life) => life[from].post('/enrol', { consent: true, text, sample });
-    if (entries < 8) step('enrolment', 'enrol', send, { entries });
+    if (entries < MIN_ENTRIES) step('enrolment', 'enrol', send, { entries });
     else step('enrolment', 'done', send, { entries: 0, template: true, ...changes });
   }
 }
@@ -31,33 +34,73 @@ function enrolment(from, text, changes) {
 const logIn = (from, sample) => (life) =>
   life[from].post('/login', { username: life.username, password: PASSWORD, sample });
 
+/** A step that first has to ask for something. If that is refused, the refusal is the step's. */
+const after = (ask, send) => async (life) => {
+  const reply = await ask(life);
+  return reply.ok ? send(life, reply.body) : reply;
+};
+
+const saveCodes = ({ home }) => home.post('/continue', { saved: true });
+const reportWork = after(
+  ({ home }) => home.get('/account'),
+  ({ home }, { signIns }) =>
+    home.post('/account/not-me', { at: signIns.find(({ outcome }) => outcome === 'match').at, confirm: true }),
+);
+const resetByLink = after(
+  ({ phone, username }) => phone.post(`/link-for/${username}`),
+  ({ phone }, { link }) => phone.post('/reset', { token: tokenOf(link), password: LAST_PASSWORD }),
+);
+const changePassword = ({ home }) => home.post('/account/password', { password: PASSWORD, newPassword: NEW_PASSWORD });
+
 step('sign-up', 'enrol', ({ home, username }) => home.post('/register', { username, password: PASSWORD }), {
   password: PASSWORD,
   enrolled: 0,
   template: false,
   entries: 0,
   codes: 0,
+  offered: 0,
   tries: 0,
   attempts: 1,
   logins: 0,
+  fresh: 0,
+  browsers: 0,
+  reported: false,
 });
-enrolment('home', PASSWORD, { enrolled: 1, codes: 10, logins: 1 });
+enrolment('home', PASSWORD, { enrolled: 1, offered: 10, logins: 1, fresh: 1, browsers: 1 });
+step('offered codes', 'done', saveCodes, { codes: 10, offered: 0 });
 step('sign-in', 'done', logIn('work', type(PASSWORD)), { attempts: 2, logins: 2 });
 step('sign-in', 'retype', logIn('stranger', thief()(PASSWORD)), { attempts: 3, tries: 1 });
 step('sign-in', 'retype', logIn('phone', undefined), { attempts: 4 });
 step('sign-in', 'done', ({ phone, codes }) => phone.post('/verify', { code: codes[0] }), {
   codes: 9,
-  tries: 0,
   logins: 3,
+  fresh: 2,
+  browsers: 2,
 });
-step(
-  'password change',
-  'enrol',
-  ({ work, codes }) =>
-    work.post('/account/password', { password: PASSWORD, code: codes[1], newPassword: NEW_PASSWORD }),
-  { password: NEW_PASSWORD, template: false, codes: 8, logins: 1 },
-);
-enrolment('work', NEW_PASSWORD, {});
+step('fresh proof', 'done', ({ work, codes }) => work.post('/prove', { code: codes[1] }), {
+  codes: 8,
+  fresh: 3,
+  browsers: 3,
+});
+step('report', 'done', reportWork, { reported: true, logins: 1, fresh: 1, browsers: 1 });
+step('offered codes', 'done', ({ home }) => home.post('/account/codes', { password: PASSWORD }), { offered: 10 });
+step('offered codes', 'done', saveCodes, { codes: 10, offered: 0 });
+step('password change', 'enrol', changePassword, {
+  password: NEW_PASSWORD,
+  template: false,
+  tries: 0,
+  reported: false,
+});
+enrolment('home', NEW_PASSWORD, {});
+step('reset', 'enrol', resetByLink, {
+  password: LAST_PASSWORD,
+  template: false,
+  codes: 0,
+  attempts: 5,
+  logins: 0,
+  fresh: 0,
+  browsers: 0,
+});
 
 let born = 0;
 
@@ -84,24 +127,32 @@ export async function advance(life) {
 }
 
 async function stateOf({ db, sealer }, { username }) {
-  const account = await findAccount(db, 'usernameKey', username);
+  const account = await findAccountByName(db, username);
   if (!account) return undefined;
   const rows = (table) => db.selectFrom(table).selectAll().where('accountId', '=', account.id).execute();
   const secrets = await loadSecrets(db, sealer, account.id);
   const pending = (await rows('keygait_pending')).map(({ id, sealed }) =>
     JSON.parse(sealer.open(`${account.id}\npending\n${id}`, sealed).toString()),
   );
-  const isNew = await argon2.verify(account.passwordHash, NEW_PASSWORD);
+  const { recovery, recoveryOffer } = JSON.parse(secrets.read('codes')?.toString() ?? '{}');
+  const logins = (await rows('keygait_logins')).filter(
+    (login) => login.credentialVersion === account.credentialVersion,
+  );
+  const passwords = [PASSWORD, NEW_PASSWORD, LAST_PASSWORD];
+  const fits = await Promise.all(passwords.map((password) => argon2.verify(account.passwordHash, password)));
   return {
-    password: isNew ? NEW_PASSWORD : (await argon2.verify(account.passwordHash, PASSWORD)) && PASSWORD,
+    password: passwords[fits.indexOf(true)],
     enrolled: account.enrolled,
     template: secrets.read('template:password:keyboard') !== undefined,
-    // The eighth entry is stored before its template is evolved, and the same request may be sent again.
-    entries: Math.min(7, pending.find(({ stage }) => stage === 'enrol')?.entries.length ?? 0),
-    codes: JSON.parse(secrets.read('codes')?.toString() ?? '{}').recovery?.length ?? 0,
+    entries: pending.find(({ stage }) => stage === 'enrol')?.draft.entries.length ?? 0,
+    codes: recovery?.length ?? 0,
+    offered: recoveryOffer?.codes.length ?? 0,
     tries: account.tries,
     attempts: (await rows('keygait_attempts')).length,
-    logins: (await rows('keygait_logins')).filter(({ epoch }) => epoch === account.epoch).length,
+    logins: logins.length,
+    fresh: logins.filter(({ provedAt }) => provedAt).length,
+    browsers: (await rows('keygait_browsers')).length,
+    reported: account.reportedAt !== null,
   };
 }
 
@@ -118,8 +169,8 @@ export async function landed(store, life) {
     await expectStored(store, life);
     return false;
   }
-  const { password, enrolled, template } = STATES[life.done + 1];
+  const { password, enrolled, template, reported } = STATES[life.done + 1];
   const { body } = await life.spare.post('/login', { username: life.username, password }).expect(200);
-  expect(body.next).toBe(template ? 'retype' : enrolled ? 'code' : 'enrol');
+  expect(body.next).toBe(template && !reported ? 'retype' : enrolled ? 'code' : 'enrol');
   return true;
 }

@@ -7,6 +7,7 @@ import { browser, signUp } from '../support/people.js';
 import { hasPostgres, lacks, startPostgres } from '../support/servers.js';
 import { inspect } from './child.js';
 import { interruptLives } from './load.js';
+import { addResetLinkRoute } from './reset-link-route.js';
 
 /** A relay to the database that goes silent, with its connections left open, once it has passed on `lastWords`. */
 async function startRelay(database) {
@@ -53,7 +54,7 @@ describe.skipIf(lacks('PostgreSQL', { PostgreSQL: hasPostgres }))('PostgreSQL', 
     ['shut down', 'SIGINT'],
     ['crashed', 'SIGQUIT'],
   ])('%s under load 8 times: denies, loses nothing, and recovers', { timeout: 600_000 }, async ([how, signal]) => {
-    const site = await startApp({ database: await freshDatabase(postgres.url) });
+    const site = await startApp({ database: await freshDatabase(postgres.url) }, { before: addResetLinkRoute });
     const owner = await signUp(site);
     async function recover() {
       await owner.client.agent.get('/private').expect(503);

@@ -1,8 +1,10 @@
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { startApp, tokenOf } from '../support/app.js';
 import { freshDatabase } from '../support/database.js';
+import { enrolPasskey, softwarePasskey } from '../support/passkeys.js';
 import { browser, enrolAuthenticator, NEW_PASSWORD, PASSWORD, signUp, thief } from '../support/people.js';
 import { hasPostgres, lacks, startPostgres } from '../support/servers.js';
+import { accountOf, matchIn, report, signInOf } from '../takeover/scenes.js';
 
 const FIFTY = Array.from({ length: 50 }, (_, i) => i);
 
@@ -75,6 +77,42 @@ function races(newDatabase) {
     const [client] = await pastThePassword(owner, [browser(site)]);
     expect((await race((i) => client.post('/verify', { code: owner.codes[i % 10] }))).done).toBe(1);
     expect((await owner.client.get('/account')).body.recoveryCodesLeft).toBe(9);
+  });
+
+  it('makes one of 50 sessions fresh with one code', async () => {
+    const { site, racers } = await startPair();
+    const [owner, clients] = [await signUp(site), racers()];
+    for (const client of clients) await matchIn(client, owner);
+    expect((await race((i) => clients[i].post('/prove', { code: owner.codes[0] }))).done).toBe(1);
+    expect((await accountOf(owner.client)).browsers).toHaveLength(2);
+  });
+
+  it('signs one of 50 in with one answer of a passkey', async () => {
+    const { site, racers } = await startPair({ trustedOrigins: ['http://localhost'] });
+    const [owner, clients] = [await signUp(site), racers()];
+    const { key } = await enrolPasskey(site, owner.client, { key: softwarePasskey(site.url, { counts: false }) });
+    const code = key.get((await owner.client.post('/login/passkey/challenge')).body, { origin: 'http://localhost' });
+    expect(await race((i) => clients[i].post('/login/passkey', { code }))).toEqual({ done: 1, invalid_passkey: 49 });
+  });
+
+  it('leaves none of 50 sign-ins that race a report signed in', async () => {
+    const { site, racers } = await startPair();
+    const [owner, clients] = [await signUp(site), racers()];
+    const at = await signInOf(await matchIn(browser(site), owner));
+    await race((i) => (i === 25 ? report(owner.client, at).expect(200) : owner.signIn(clients[i])));
+    expect(await signedIn(clients)).toEqual([]);
+  });
+
+  it('keeps one set of codes, the one last shown, when 50 requests make and save sets', async () => {
+    const { site } = await startPair({ limits: { failuresPerAccountAndAddress: 100 } });
+    const { client, signIn } = await signUp(site);
+    const make = () => client.post('/account/codes', { password: PASSWORD });
+    await race((i) => (i % 2 ? make() : client.post('/continue', { saved: true })));
+    const { recoveryCodes } = (await make().expect(200)).body;
+    await client.post('/continue', { saved: true }).expect(200);
+    await signIn(client, null).expect(200);
+    await client.post('/verify', { code: recoveryCodes[0] }).expect(200);
+    expect((await accountOf(client)).recoveryCodesLeft).toBe(9);
   });
 
   it.for(['mailed', "admin's"])('resets by one %s link for one of 50', async (kind) => {

@@ -39,10 +39,14 @@ it('opens old data with both secrets, and with the new one alone after one comma
   expect((await owner.signIn(browser(both))).body.next).toBe('done');
   await expect((await restart(NEW, { ready: false })).auth.ready).rejects.toMatchObject({ code: 'wrong_secret' });
 
-  // The owner's template has just been rewritten; the owner's codes and both values of `idle` have not.
+  const { db, sealer } = await both.store();
+  const stored = await db.selectFrom('keygait_secrets').select('sealed').execute();
+  const { length: stale } = stored.filter(({ sealed }) => !sealer.isCurrent(sealed));
+  // The owner's sign-in has rewritten some values, and not the rest.
+  expect([stale > 0, stale < stored.length]).toEqual([true, true]);
   expect(await runReseal(old.database, [NEW, OLD])).toMatchObject({
     status: 0,
-    stdout: expect.stringMatching(/: 3\b/),
+    stdout: expect.stringContaining(`: ${stale}.`),
   });
   expect(await runReseal(old.database, [NEW, OLD])).toMatchObject({
     status: 0,

@@ -87,15 +87,17 @@ export async function templateReader(site, { user }) {
 }
 
 /**
- * Routes of an app that checks passwords itself, for its one user. `/app/login` takes whatever password the app now
+ * Routes of an app that checks passwords itself. `/app/login` takes whatever password the app now
  * holds, `/app/link` is its magic link, and `/app/admit` skips the second factor.
  */
 export function addAppRoutes(app, auth, passwords) {
   const userOf = (name) => ({ id: name, username: name, email: `${name}@example.org`, emailVerified: true });
-  app.use('/auth/app', express.json());
+  app.use('/auth/app', express.json(), (req, res, next) =>
+    passwords.has(req.body.username) ? next() : res.status(401).json({}),
+  );
   app.post('/auth/app/login', (req, res) => {
     const { username, password } = req.body;
-    if (!password || passwords.get(username) !== password) return res.status(401).json({});
+    if (passwords.get(username) !== password) return res.status(401).json({});
     return auth.secondFactor(req, res, { ...userOf(username), password });
   });
   app.post('/auth/app/link', (req, res) => auth.secondFactor(req, res, userOf(req.body.username)));
