@@ -1,7 +1,7 @@
 import type { Page } from 'playwright-core';
 import { expect, test } from 'vitest';
 import { startApp } from '../support/app.js';
-import { describeInChromium, PHONE, sessionOf } from '../support/browser.js';
+import { describeInChromium, PHONE, sessionOf, typist } from '../support/browser.js';
 import { audit } from './audit.js';
 import * as visit from './visit.js';
 
@@ -78,25 +78,20 @@ describeInChromium('someone who reads nothing', (newPage) => {
     const { url } = await startApp();
     const codes = await visit.signUp(await newPage(), url);
     const phone = await newPage(PHONE);
-    // As an on-screen keyboard types: no key events, only text.
-    const tap = async (label: string) => {
-      await field(phone, label).focus();
-      for (const character of PASSWORD) await phone.keyboard.insertText(character);
-    };
-    await phone.goto(`${url}/auth/login`);
-    await field(phone, 'Username').fill('ada');
-    await tap('Password');
-    await press(phone, 'Sign in');
+    // An on-screen keyboard reports a key's press and release together.
+    const thumbs = typist({ seed: 4, hold: 6, gap: 260 });
+    await signIn(phone, url, thumbs);
     await shows(phone, 'We do not know how you type on this device yet.');
     await giveCode(phone, codes[0]);
     await heading(phone, 'This device is new');
     await audit(phone, 'done-new-device');
     expect(await phone.locator('.button:not(.secondary)').allInnerTexts()).toEqual(['Set up this device']);
     await press(phone, 'Set up this device');
-    expect(await (await phone.request.get(`${url}/auth/state`)).json()).toMatchObject({
-      next: 'enrol',
-      device: 'touch',
-    });
+    await heading(phone, 'Teach us your rhythm');
+    await visit.enrol(phone, PASSWORD, thumbs);
+    await signOut(phone, url);
+    await signIn(phone, url, thumbs);
+    await heading(phone, 'Home');
   });
 
   test('is not timed in a browser where they withdrew their consent, though the next person is', async () => {

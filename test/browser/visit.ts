@@ -55,13 +55,13 @@ export async function makeEntries(page: Page, text: string, count: number, perso
 }
 
 /** Makes all the entries that remain, and waits for the page that follows. */
-export async function enrol(page: Page, text: string) {
+export async function enrol(page: Page, text: string, person = owner) {
   const progress = page.locator('#progress');
   const [done, total] = await Promise.all(
     ['aria-valuenow', 'aria-valuemax'].map((name) => progress.getAttribute(name)),
   );
-  await makeEntries(page, text, Number(total) - Number(done) - 1);
-  await typeText(page, text, owner(text));
+  await makeEntries(page, text, Number(total) - Number(done) - 1, person);
+  await typeText(page, text, person(text));
   await pressEnter(page);
 }
 
