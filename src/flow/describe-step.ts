@@ -45,10 +45,13 @@ function isNewDevice(tx: AccountTransaction, device: Device): boolean {
   return templates.length > 0 && templates.every((template) => template.device !== device);
 }
 
-/** Where rhythm cannot be set up, a device is worth a word only while each sign-in on it would spend a code. */
-function needsSettingUp(tx: AccountTransaction, { device, offers }: Finished): boolean {
-  const offersRhythm = offers.some((name) => !secondFactorNamed(name).proof);
-  return isNewDevice(tx, device) && (offersRhythm || !SECOND_FACTORS.some(({ proof }) => proof?.isAvailable(tx)));
+/** The offer that would spare each later sign-in on a new kind of device its code. */
+function setupFor(tx: AccountTransaction, device: Device, offers: SecondFactorName[]): SecondFactorName | undefined {
+  const hasPasskeyHere = !secondFactorNamed('passkey').enrolment.isLacking(tx, device);
+  if (!isNewDevice(tx, device) || hasPasskeyHere) return undefined;
+  // Whether or not the password was filled in, a passkey that the device itself can hold is the least work.
+  const occasion = { device, wasFilledIn: true };
+  return offers.find((name) => secondFactorNamed(name).enrolment.suitsAsDefault?.(tx, occasion) ?? true);
 }
 
 function awaitsConfirmation({ services, account }: AccountTransaction): boolean {
@@ -124,12 +127,13 @@ export function describeFinished(tx: AccountTransaction, finished?: Finished): D
   const hasPassword = tx.account.passwordHash !== null || tx.login?.passwordChecked === 1;
   const offers = finished?.offers.filter((name) => isSupported(tx, name)) ?? [];
   const hasOffers = finished && offers.length > 0 && isFresh(tx.login, tx.now);
+  const setup = hasOffers && setupFor(tx, finished.device, offers);
   return {
     ...plainDone(tx),
     ...finished?.warnings,
     ...(recoveryCodes && { recoveryCodes }),
     ...(hasOffers && { offers, device: finished.device }),
-    ...(hasOffers && needsSettingUp(tx, { ...finished, offers }) && { newDevice: true }),
+    ...(setup && { newDevice: true, offers: [setup, ...offers.filter((name) => name !== setup)] }),
     ...(tx.account.reportedAt !== null && hasPassword && { changePassword: 'reported' }),
   };
 }
