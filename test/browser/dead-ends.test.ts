@@ -101,7 +101,10 @@ describeInChromium('someone who reads nothing', (newPage) => {
     await page.request.post(`${url}/auth/account/rhythm/delete`, { data: { password: PASSWORD } });
     await signOut(page, url);
     const sampleSent = async () => {
-      const [request] = await Promise.all([page.waitForRequest((each) => each.method() === 'POST'), signIn(page, url)]);
+      const [request] = await Promise.all([
+        page.waitForRequest((each) => each.method() === 'POST' && each.url().endsWith('/login')),
+        signIn(page, url),
+      ]);
       return request.postDataJSON().sample;
     };
     expect(await sampleSent()).toBe('');

@@ -31,12 +31,11 @@ export async function type(page: Page, label: string, text: string, person = own
   await typeText(page, text, person(text));
 }
 
-/** The password is typed, since one that is filled in may lead to a passkey instead. */
 export async function register(page: Page, url: string, email = '', password = PASSWORD) {
   await page.goto(`${url}/auth/register`);
   await field(page, 'Username').fill('ada');
   await page.getByLabel('Email address').fill(email);
-  await type(page, 'Password', password);
+  await field(page, 'Password').fill(password);
   await press(page, 'Create account');
 }
 
