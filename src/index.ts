@@ -16,6 +16,7 @@ export type { ConfirmStep, DoneStep, EnrolStep, LoginStep, Overview, Step, Verif
 export { type PasswordPolicy, type PasswordPolicyOptions, passwordPolicy } from './http/password-policy.js';
 export type { SecondFactor, SecondFactorUser } from './http/second-factor.js';
 export type { Events, Health } from './keygait.js';
+export type { Messages } from './languages/catalogue.js';
 export type { Keygait, KeygaitOptions };
 
 /**

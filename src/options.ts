@@ -7,14 +7,15 @@ import type { Hasher } from './accounts/hashing.js';
 import type { Limits, Mode, SendMail, Settings } from './accounts/settings.js';
 import type { User } from './accounts/user.js';
 import { KeygaitError } from './errors.js';
-import type { Messages, PassportInstance, ResolvedOptions } from './http/context.js';
+import type { PassportInstance, ResolvedOptions } from './http/context.js';
+import { type LanguageOptions, languageOptions } from './http/languages.js';
 import type { Links } from './http/urls.js';
 import { checkMeterOptions, type MeterOptions } from './meter/index.js';
 import { SCORE_RANGE, type Strictness, TOUCH_BY_DEFAULT } from './rhythm/index.js';
 import { type Database, isDatabase } from './store/location.js';
 
 /** docs/reference/options.md gives each default. */
-export interface KeygaitOptions {
+export interface KeygaitOptions extends LanguageOptions {
   /** At least 32 random characters, or a list for rotation, newest first. Default: `KEYGAIT_SECRET`. */
   secret?: string | string[] | undefined;
   /** A SQLite path, a `postgres://` URL or the app's own `pg.Pool`. Default: `KEYGAIT_DATABASE`, or `keygait.sqlite`. */
@@ -65,8 +66,6 @@ export interface KeygaitOptions {
   pages?: false | { directory?: string; stylesheet?: string } | undefined;
   /** The app's own pages for mailed links and invitations, in place of keygait's. The token is added as a query. */
   links?: Links | undefined;
-  /** Replaces messages by key. For mail, the function is given no request. */
-  messages?: Messages | ((req: Request | undefined) => Messages | undefined) | undefined;
   /** The time in milliseconds since 1970, for tests. */
   clock?: (() => number) | undefined;
 }
@@ -98,7 +97,6 @@ const appPage = z
   .regex(/^(\/(?!\/)|https?:\/\/)\S*$/, "give a path such as '/confirm', or a full URL")
   .optional();
 const secretText = z.string().min(32, `give at least 32 random characters. ${MAKE_SECRET}`);
-const messages = z.record(z.string(), z.string());
 
 /** More than the cores would starve the event loop; one less than libuv's threads leaves the app's file reads a place. */
 const hashesAtOnce = (): number =>
@@ -214,9 +212,7 @@ const schema = group({
     reset: appPage,
     account: appPage,
   }).prefault({}),
-  messages: z
-    .union([messages, callback<ResolvedOptions['messages']>()], 'give an object of strings, or a function')
-    .optional(),
+  ...languageOptions,
   clock: callback<() => number>().optional(),
 })
   .refine(({ signInWith, sendMail }) => signInWith !== 'email' || sendMail, {

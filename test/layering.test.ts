@@ -13,6 +13,7 @@ const LAYERS = [
   'factors',
   'accounts',
   'store',
+  'languages',
   'evaluate',
   'browser',
   'meter',

@@ -1,22 +1,14 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { KeygaitError } from '../errors.js';
-import { MAIL_TEXTS } from './mail-texts.js';
 import type { Services } from './services.js';
 import type { Mail, MailKind } from './settings.js';
 import { countUse, type Throttle } from './throttles.js';
 import type { AccountTransaction } from './transaction.js';
 
-/** A mail before it is worded. */
-export type MailFacts = Omit<Mail, 'subject' | 'text'>;
+/** A mail before it is worded. `language` is its reader's, if that is known. */
+export type MailFacts = Omit<Mail, 'subject' | 'text' | 'language'> & { language: string | null | undefined };
 
 const SEND_TIMEOUT_MS = 10_000;
-
-/** Fills each `{name}` once, so that braces in a value stay text. */
-export function fillPlaceholders(message: string, values: Record<string, unknown>): string {
-  return message.replace(/\{(\w+)\}/g, (whole, name: string) =>
-    Object.hasOwn(values, name) ? String(values[name]) : whole,
-  );
-}
 
 export const canMail = ({ services, account }: AccountTransaction): boolean =>
   Boolean(services.settings.sendMail && account.emailVerified);
@@ -40,11 +32,11 @@ export const nameForUnconfirmed = (username: string, email: string): string =>
 export async function sendMail({ settings, emit }: Services, mail: MailFacts): Promise<'sent' | 'failed'> {
   const finished = new AbortController();
   try {
-    const [subject, text] = MAIL_TEXTS[mail.kind];
-    const write = (part: string, standard: string): string =>
-      fillPlaceholders(settings.wording(`mail.${mail.kind}.${part}`) ?? standard, { ...mail, site: settings.siteName });
+    const { language, text: write } = settings.wordingIn(mail.language);
+    // No shipped subject holds anything that a user wrote.
+    const [subject, text] = [write(`mail.${mail.kind}.subject`, mail), write(`mail.${mail.kind}.text`, mail)];
     await Promise.race([
-      settings.sendMail!({ ...mail, subject: write('subject', subject), text: write('text', text) }),
+      settings.sendMail!({ ...mail, language, subject, text }),
       sleep(SEND_TIMEOUT_MS, undefined, { signal: finished.signal }).then(() => {
         throw new Error('sendMail did not finish in 10 seconds');
       }),
@@ -69,9 +61,9 @@ export async function sendMailOrFail(services: Services, mail: MailFacts): Promi
 export function notifyOwner(tx: AccountTransaction, kind: MailKind): void {
   if (!canMail(tx)) return;
   const { services } = tx;
-  const { id, username, email } = tx.account;
+  const { id, username, email, language } = tx.account;
   tx.afterCommit(async () => {
     if (await countUse(services, services.store.db, [mailThrottle(kind, id)])) return;
-    await sendMail(services, { kind, to: email!, username, link: services.settings.linkTo('/account') });
+    await sendMail(services, { kind, to: email!, username, language, link: services.settings.linkTo('/account') });
   });
 }

@@ -1,3 +1,4 @@
+import type { Wording } from '../languages/wording.js';
 import type { Strictness } from '../rhythm/index.js';
 import type { BreachOptions } from './breach-check.js';
 import type { User } from './user.js';
@@ -55,6 +56,8 @@ export interface Mail {
   subject: string;
   text: string;
   kind: MailKind;
+  /** The language of the subject and the text, as a tag such as `de`. */
+  language: string;
   username?: string;
   link?: string;
   code?: string;
@@ -82,8 +85,9 @@ export interface Settings {
   origin?: string | undefined;
   trustedOrigins: string[];
   sendMail?: SendMail | undefined;
-  /** The app's own wording of a message, if it has one. */
-  wording(key: string): string | undefined;
+  siteLanguage: string;
+  /** The messages in a language, or in the site's if that one is not on offer. `request` is a `Visitor`'s. */
+  wordingIn(language: string | null | undefined, request?: unknown): Wording;
   /** The public URL of a path under `basePath`. */
   linkTo(path: string): string;
   now(): number;

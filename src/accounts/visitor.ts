@@ -6,6 +6,8 @@ export interface Visitor {
   ip: string;
   /** The browser's name, such as "Firefox on Linux". */
   agent: string;
+  /** The language that the request asks for, if the site offers it. */
+  language?: string | undefined;
   /** The origin of the page that made the request, if the browser named one, and the origin that it was sent to. */
   pageOrigin?: string | undefined;
   requestOrigin?: string | undefined;

@@ -25,6 +25,8 @@ export interface NewAccount {
   /** Only a verified email is sent resets, codes and notices. Default: false. */
   emailVerified?: boolean | undefined;
   roles?: string[] | undefined;
+  /** The language of the account's mail, such as `de`, until its owner signs in with another. Default: the site's. */
+  language?: string | undefined;
   /** In base 32, or an `otpauth://` URI. Without one, whoever first gives the password enrols a second factor. */
   authenticatorSecret?: string | undefined;
   /** For the `register` event. */
@@ -62,6 +64,7 @@ export async function addAccount(services: Services, given: NewAccount): Promise
     emailVerified: email && given.emailVerified ? 1 : 0,
     roles: JSON.stringify([...new Set(roles.map(checkRole))]),
     passwordHash: await services.hashing.run((slot) => slot.hash(password)),
+    language: given.language ?? null,
     source: 'register',
     createdAt: services.settings.now(),
   });

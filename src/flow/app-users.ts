@@ -30,6 +30,8 @@ export interface AppUser {
   email?: string | null | undefined;
   /** Only an email that the app has verified is sent codes and notices. */
   emailVerified?: boolean | undefined;
+  /** The language of the user's mail, such as `de`. It holds until the app gives another, or null to follow the browser. */
+  language?: string | null | undefined;
 }
 
 async function findOrCreateAccount({ store, settings }: Services, { id, username, email }: AppUser): Promise<Account> {
@@ -40,12 +42,14 @@ async function findOrCreateAccount({ store, settings }: Services, { id, username
   return (await findAccount(store.db, id))!;
 }
 
-/** The app's table is the authority on its own users' names and emails. */
+/** The app's table is the authority on its own users' names, emails and languages. */
 async function copyDetails(tx: AccountTransaction, user: AppUser): Promise<void> {
   const { account } = tx;
-  const { username, email = account.email, emailVerified } = user;
+  const { username, email = account.email, emailVerified, language } = user;
   if (account.source !== 'app') return;
   account.username = username ?? account.username;
+  if (language !== undefined) account.languageIsFixed = language ? 1 : 0;
+  account.language = language ?? account.language;
   await replaceEmail(tx, email, emailVerified ?? (email === account.email && account.emailVerified === 1));
 }
 

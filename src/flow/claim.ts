@@ -31,7 +31,7 @@ export function needsClaim(tx: AccountTransaction): boolean {
 async function claimMail({ services, db, account }: AccountTransaction): Promise<MailFacts | undefined> {
   if (await countUse(services, db, [mailThrottle('claim', account.id)])) return undefined;
   const link = await issueLink(services, db, 'claim', account);
-  return { kind: 'claim', to: account.email!, username: account.username, link };
+  return { kind: 'claim', to: account.email!, username: account.username, link, language: account.language };
 }
 
 /** Mails the link, and refuses the sign-in. */

@@ -17,10 +17,16 @@ import type { SignIn } from './pending.js';
 import type { DoneStep, EnrolStep, Warnings } from './steps.js';
 import { takeWarnings } from './warnings.js';
 
+/** Call it only for a request that is known to be the owner's, or a thief could have the warnings sent in a foreign language. */
+function followLanguage({ account, visitor }: AccountTransaction): void {
+  if (visitor.language && !account.languageIsFixed) account.language = visitor.language;
+}
+
 /** What a strong proof or a first enrolment gives the browser that it was made in. */
 export async function trustBrowser(tx: AccountTransaction): Promise<void> {
   await giveBackOwnTries(tx);
   await makeBrowserKnown(tx);
+  followLanguage(tx);
 }
 
 /** The only way in: records the sign-in as complete, and starts its login. Gives what the owner should be told. */
@@ -36,6 +42,7 @@ export async function completeSignIn(
   startLogin(tx, { at: attempt.at, provedAt: isProved ? now : null, passwordChecked: passwordHash ? 1 : 0 });
   account.unfinished = 0;
   if (tx.browser) tx.browser.lastUsedAt = now;
+  if (tx.browser) followLanguage(tx);
   visitor.renewCookies = tx.browser !== undefined;
   if (account.passwordUnconfirmed && passwordHash && isTrustedSession(tx)) await confirmNewPassword(tx);
   if (isProved) await offerRecoveryCodesIfShort(tx);

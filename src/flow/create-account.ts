@@ -17,7 +17,7 @@ import { startSecondFactor } from './sign-in.js';
 import type { Step, StepResult } from './steps.js';
 
 /** A sign-up that has passed every check. */
-export interface AcceptedSignUp extends Pick<Account, 'username' | 'email' | 'emailVerified' | 'roles'> {
+export interface AcceptedSignUp extends Pick<Account, 'username' | 'email' | 'emailVerified' | 'roles' | 'language'> {
   passwordHash: string;
   /** The form's other fields, for the `register` event. */
   fields: Record<string, unknown>;

@@ -20,19 +20,26 @@ import type { Account, Db, Token } from '../store/tables.js';
 import { listTokens, spendToken } from '../store/tokens.js';
 
 /** Where people sign in by email, each belongs to one account. The app's own users are the app's to keep apart. */
-async function isTaken({ settings }: Services, db: Db, account: Account, email: string): Promise<boolean> {
-  if (settings.signInWith !== 'email' || account.source === 'app') return false;
+async function otherHolder(
+  { settings }: Services,
+  db: Db,
+  account: Account,
+  email: string,
+): Promise<Account | undefined> {
+  if (settings.signInWith !== 'email' || account.source === 'app') return undefined;
   const holders = [await findAccountByName(db, email), await findEmailHolder(db, email)];
-  return holders.some((holder) => holder && holder.id !== account.id);
+  return holders.find((holder) => holder && holder.id !== account.id);
 }
 
 /** That an email is taken is told only to whoever reads its mail. */
 async function confirmationMail(services: Services, account: Account, to: string): Promise<MailFacts> {
   const link = await issueLink(services, services.store.db, 'confirm', account, to);
-  if (await isTaken(services, services.store.reader, account, to)) {
-    return { kind: 'already_registered', to, username: to, link: services.settings.linkTo('/forgot') };
+  const holder = await otherHolder(services, services.store.reader, account, to);
+  if (holder) {
+    const forgot = services.settings.linkTo('/forgot');
+    return { kind: 'already_registered', to, username: to, link: forgot, language: holder.language };
   }
-  return { kind: 'confirm', to, username: nameForUnconfirmed(account.username, to), link };
+  return { kind: 'confirm', to, username: nameForUnconfirmed(account.username, to), link, language: account.language };
 }
 
 /** For a request that goes through whether or not the mail does. */
@@ -56,7 +63,7 @@ export async function resendConfirmation(services: Services, visitor: Visitor): 
 /** Whatever was sent to the old email stops working. An email that is taken leaves the account with none. */
 export async function replaceEmail(tx: AccountTransaction, wanted: string | null, isVerified: boolean): Promise<void> {
   const { services, account } = tx;
-  const email = wanted && !(await isTaken(services, tx.db, account, wanted)) ? wanted : null;
+  const email = wanted && !(await otherHolder(services, tx.db, account, wanted)) ? wanted : null;
   if (email && services.settings.signInWith === 'email' && account.source !== 'app') {
     Object.assign(account, { username: email, usernameKey: nameKey(email) });
   }
@@ -78,7 +85,7 @@ export async function confirmEmail(services: Services, token: Token): Promise<vo
   const confirm = async (tx: AccountTransaction): Promise<void> => {
     const { account } = tx;
     await spendLink(tx, token);
-    if (await isTaken(services, tx.db, account, token.data)) throw invalidLink();
+    if (await otherHolder(services, tx.db, account, token.data)) throw invalidLink();
     if (token.data === account.newEmail) await replaceEmail(tx, token.data, true);
     else if (token.data === account.email) account.emailVerified = 1;
     else throw invalidLink();

@@ -60,7 +60,7 @@ async function mailResetLink(tx: AccountTransaction): Promise<void> {
   const to = account.email!;
   const username = account.emailVerified ? account.username : nameForUnconfirmed(account.username, to);
   const link = await issueLink(services, tx.db, 'reset', account);
-  tx.afterCommit(() => sendMail(services, { kind: 'reset', to, username, link }));
+  tx.afterCommit(() => sendMail(services, { kind: 'reset', to, username, link, language: account.language }));
 }
 
 async function mailResetLinks(services: Services, visitor: Visitor, nameOrEmail: string): Promise<void> {

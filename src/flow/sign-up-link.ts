@@ -41,8 +41,8 @@ export async function mailSignUpLink(
   const holder = await findEmailHolder(store.reader, email);
   const mail =
     holder && !givesWay(holder)
-      ? ({ kind: 'already_registered', link: settings.linkTo('/forgot') } as const)
-      : ({ kind: 'confirm', link } as const);
+      ? ({ kind: 'already_registered', link: settings.linkTo('/forgot'), language: holder.language } as const)
+      : ({ kind: 'confirm', link, language: signUp.language } as const);
   await sendMailOrFail(services, { ...mail, to: email, username: email });
   return { step: { next: 'confirm', email }, visitor };
 }

@@ -24,6 +24,8 @@ export interface Invitation {
   roles?: string[] | undefined;
   /** With `sendMail`, the link is also sent here. */
   email?: string | undefined;
+  /** The language of that mail, such as `de`. Default: the site's. */
+  language?: string | undefined;
 }
 
 export interface SignUpRequest {
@@ -37,9 +39,10 @@ export interface SignUpRequest {
 }
 
 /** Gives a link that makes one account, with these roles. */
-export async function invite(services: Services, { roles = [], email }: Invitation): Promise<string> {
+export async function invite(services: Services, { roles = [], email, language }: Invitation): Promise<string> {
   const link = await issueLink(services, services.store.db, 'invite', undefined, JSON.stringify(roles));
-  if (email && services.settings.sendMail) await sendMailOrFail(services, { kind: 'invite', to: email, link });
+  if (email && services.settings.sendMail)
+    await sendMailOrFail(services, { kind: 'invite', to: email, link, language });
   return link;
 }
 
@@ -93,6 +96,7 @@ export async function signUp(services: Services, visitor: Visitor, request: Sign
     emailVerified: own?.email === email ? own.emailVerified : 0,
     passwordHash: await services.hashing.run((slot) => slot.hash(password)),
     roles: own?.roles ?? invitation?.data ?? '[]',
+    language: visitor.language ?? null,
     fields,
     device,
     wasFilledIn,

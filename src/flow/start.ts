@@ -35,7 +35,7 @@ export async function startServices(settings: StartSettings, emit: Emit): Promis
   parts.catch(() => {});
   const store = await openStore(settings.database, settings.secret, settings.schema);
   try {
-    const phrase = await settlePhrase(store.db, settings.rhythm.phrase);
+    const phrase = await settlePhrase(store.db, settings.rhythm.phrase, settings.siteLanguage);
     const [meter, hashing] = await parts;
     const services: Services = { settings, store, meter, hashing, emit, phrase };
 

@@ -5,16 +5,16 @@ import type { Services } from '../accounts/services.js';
 import type { User } from '../accounts/user.js';
 import { KeygaitError } from '../errors.js';
 import { type RunningServices, type StartSettings, startServices } from '../flow/start.js';
+import { resolvePolicy } from '../meter/options.js';
+import { createLanguages, type LanguageOptions, type Languages } from './languages.js';
 import { appLinkTo, baseFor, type Links } from './urls.js';
-
-export type Messages = Record<string, string>;
 
 export interface PassportInstance {
   initialize(): RequestHandler;
 }
 
 /** The options, checked and with defaults filled in. */
-export interface ResolvedOptions extends Omit<StartSettings, 'wording' | 'linkTo'> {
+export interface ResolvedOptions extends Omit<StartSettings, 'siteLanguage' | 'wordingIn' | 'linkTo'>, LanguageOptions {
   basePath: string;
   links: Links;
   session: StartSettings['session'] & { store?: SessionStore | undefined; cookie?: CookieOptions | undefined };
@@ -28,7 +28,6 @@ export interface ResolvedOptions extends Omit<StartSettings, 'wording' | 'linkTo
     onSignIn?: ((req: Request, user: User) => unknown) | undefined;
   };
   pages: false | { directory?: string | undefined; stylesheet?: string | undefined };
-  messages?: Messages | ((req: Request | undefined) => Messages | undefined) | undefined;
 }
 
 /** One keygait, as the HTTP layer sees it. */
@@ -41,13 +40,20 @@ export interface HttpContext {
   mountPath: string;
   /** Waits for start-up. After a failure the next call tries again, so a database that was down needs no restart. */
   started(): Promise<Services>;
-  /** The app's own wording of a message, if it has one. */
-  wording(req: Request | undefined, key: string): string | undefined;
+  languages: Languages;
   close(): Promise<void>;
 }
 
 export function createHttpContext(options: ResolvedOptions): HttpContext {
   const { emit, on, onAny } = createEvents();
+  const { minLength, maxLength } = resolvePolicy(options.password);
+  const languages = createLanguages({
+    ...options,
+    owner: 'keygait',
+    templateDirectory: options.pages ? options.pages.directory : undefined,
+    common: { site: options.siteName, minLength, maxLength },
+    report: (error) => emit('error', error),
+  });
   let starting: Promise<RunningServices> | undefined;
   let closed = false;
 
@@ -65,10 +71,7 @@ export function createHttpContext(options: ResolvedOptions): HttpContext {
       });
       return starting;
     },
-    wording(req, key) {
-      const messages = typeof options.messages === 'function' ? options.messages(req) : options.messages;
-      return messages && Object.hasOwn(messages, key) ? messages[key] : undefined;
-    },
+    languages,
     async close() {
       const stopping = starting;
       closed = true;
@@ -78,7 +81,8 @@ export function createHttpContext(options: ResolvedOptions): HttpContext {
   };
   const settings: StartSettings = {
     ...options,
-    wording: (key) => http.wording(undefined, key),
+    siteLanguage: languages.siteLanguage,
+    wordingIn: languages.wordingIn,
     linkTo: (path) =>
       appLinkTo(options, path) ??
       (options.origin ? new URL(options.origin).origin : '') + baseFor(options, http.mountPath) + path,

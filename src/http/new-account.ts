@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import type { NewAccount } from '../flow/add-account.js';
+import { languageTag } from '../languages/tags.js';
 import { parseInput } from './request/body.js';
 import { accountId, email, password, username } from './routes/fields.js';
 
@@ -10,6 +11,7 @@ const newAccount = z.strictObject({
   email: email.nullish(),
   emailVerified: z.boolean().optional(),
   roles: z.array(z.string()).optional(),
+  language: languageTag.optional(),
   authenticatorSecret: z.string().optional(),
   fields: z.record(z.string(), z.unknown()).optional(),
 });

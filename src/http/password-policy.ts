@@ -3,8 +3,9 @@ import * as z from 'zod';
 import { weakPassword } from '../accounts/password-strength.js';
 import { KeygaitError } from '../errors.js';
 import { checkMeterOptions, loadMeter, type Meter, type MeterOptions, type Verdict } from '../meter/index.js';
+import { resolvePolicy } from '../meter/options.js';
 import { packageFile } from '../package-file.js';
-import type { Messages } from './context.js';
+import { createLanguages, type LanguageOptions, languageOptions } from './languages.js';
 import { asError, errorBody } from './pages/failures.js';
 import { parseInput, readBody } from './request/body.js';
 import { password } from './routes/fields.js';
@@ -12,7 +13,7 @@ import { describeVerdict } from './strength.js';
 
 type Details = (string | null | undefined)[];
 
-export interface PasswordPolicyOptions extends MeterOptions {
+export interface PasswordPolicyOptions extends MeterOptions, LanguageOptions {
   /** The body's field that holds the new password. Default: `password`. */
   field?: string | undefined;
   /** Fields of the body and of `req.user` that the password must not be made of. Default: `username`, `email`, `name`. */
@@ -23,7 +24,6 @@ export interface PasswordPolicyOptions extends MeterOptions {
   skip?: ((req: Request) => boolean | Promise<boolean>) | undefined;
   /** Answers in place of the 422, for example by showing the app's form again. `req.body` is intact. */
   onRefusal?: ((req: Request, res: Response, verdict: Verdict) => unknown) | undefined;
-  messages?: Messages | undefined;
 }
 
 export interface PasswordPolicy extends RequestHandler {
@@ -47,7 +47,7 @@ const ownOptions = z.object({
   context: callback<'context'>(),
   skip: callback<'skip'>(),
   onRefusal: callback<'onRefusal'>(),
-  messages: z.record(z.string(), z.string()).default({}),
+  ...languageOptions,
 });
 
 /**
@@ -62,14 +62,17 @@ export function passwordPolicy(options: PasswordPolicyOptions = {}): PasswordPol
     const { path, message } = own.error.issues[0]!;
     throw new KeygaitError('invalid_option', `passwordPolicy option "${path.join('.')}": ${message}`);
   }
-  const { field, contextFields, context, skip, onRefusal, messages } = own.data;
+  const { field, contextFields, context, skip, onRefusal } = own.data;
   const meterOptions = checkMeterOptions(
     Object.fromEntries(Object.entries(options).filter(([name]) => !Object.hasOwn(ownOptions.shape, name))),
   );
-  const http = {
-    wording: (_req: unknown, key: string): string | undefined =>
-      Object.hasOwn(messages, key) ? messages[key] : undefined,
-  };
+  const { minLength, maxLength } = resolvePolicy(meterOptions);
+  const { wordingFor } = createLanguages({
+    ...own.data,
+    owner: 'passwordPolicy',
+    common: { minLength, maxLength },
+    report: (error) => process.emitWarning(error),
+  });
 
   let loading: Promise<Meter> | undefined;
   const meter = (): Promise<Meter> => {
@@ -91,7 +94,7 @@ export function passwordPolicy(options: PasswordPolicyOptions = {}): PasswordPol
     const schema = z.looseObject({ [name]: password });
     return async (req) => {
       const given = parseInput(schema, req.body)[name] as string;
-      return describeVerdict(http, req, (await meter()).check(given, { context: await detailsOf(req) }));
+      return describeVerdict(wordingFor(req), (await meter()).check(given, { context: await detailsOf(req) }));
     };
   }
   const [rateForm, rateDraft] = [rater(field), rater('password')];
@@ -101,7 +104,7 @@ export function passwordPolicy(options: PasswordPolicyOptions = {}): PasswordPol
       next(asError(error));
       return;
     }
-    const body = errorBody(http, req, error);
+    const body = errorBody(wordingFor(req), error);
     const lines = [body.message, ...(body.reasons ?? []).map(({ message, advice }) => `${message} ${advice}`)];
     res.status(error.status);
     if (req.accepts(['json', 'html']) === 'html') res.type('text').send(lines.join('\n'));

@@ -12,6 +12,7 @@ import {
   signInAppUser,
 } from '../flow/app-users.js';
 import type { StepResult } from '../flow/steps.js';
+import { languageTag } from '../languages/tags.js';
 import type { HttpContext } from './context.js';
 import { sendFailure } from './pages/failures.js';
 import { parseInput } from './request/body.js';
@@ -59,6 +60,7 @@ const appUser = z.object({
   id: accountId,
   username: line(254).optional().catch(undefined),
   email: email.nullish().catch(null),
+  language: languageTag.nullish().catch(null),
   // A database may give 0 and 1, or null.
   emailVerified: z
     .unknown()
@@ -84,7 +86,7 @@ export function createSecondFactor(http: HttpContext): SecondFactor {
         throw new KeygaitError('invalid_option', 'Call app.use(auth) before the route that calls auth.secondFactor.');
       res.set('Cache-Control', 'no-store');
       await dropAppLogin(req);
-      const call = { http, services: await http.started(), req, res, visitor: visitorOf(req) };
+      const call = { http, services: await http.started(), req, res, visitor: visitorOf(http, req) };
       const result = await step(call);
       takeReturnUrl(http.options, req, res);
       sendAnswer(http, req, res, await saveAndAnswer(call, result));
@@ -113,7 +115,7 @@ export function createSecondFactor(http: HttpContext): SecondFactor {
     const [id, services, req] = [checked(accountId, userId), await http.started(), options?.keep];
     // An admin who sets someone else's password has no session of that user's to keep.
     if (!req?.res || identityOf(req)?.user.id !== id) return void (await appPasswordChanged(services, id, NO_VISITOR));
-    const visitor = visitorOf(req);
+    const visitor = visitorOf(http, req);
     const kept = await appPasswordChanged(services, id, visitor);
     if (kept) await saveVisitor({ http, services, req, res: req.res, visitor }, { visitor: kept });
   }

@@ -30,6 +30,8 @@ export function blankAccount(fields: NewAccount): Account {
     codesLockedUntil: 0,
     learnedEntries: 0,
     learningSince: 0,
+    language: null,
+    languageIsFixed: 0,
     ...fields,
   };
 }

@@ -50,6 +50,10 @@ export interface Account {
   /** How many entries the templates have learned since `learningSince`. */
   learnedEntries: number;
   learningSince: number;
+  /** The tag of the language of the account's mail. Null stands for the site's. */
+  language: string | null;
+  /** The app gave the language, so the owner's browser does not change it. */
+  languageIsFixed: Flag;
 }
 
 /** A browser in which the owner has enrolled or given a strong proof. */

@@ -40,7 +40,8 @@ const proof: StrongProof = {
     const to = account.email!;
     const added = { hash: hashCode(tx, code), to, credentialVersion: account.credentialVersion, sentAt: tx.now };
     await sent.write(tx, [...liveCodes(tx), added].slice(-MAX_LIVE));
-    tx.beforeReply(() => sendMailOrFail(services, { kind: 'code', to, username: account.username, code }));
+    const { username, language } = account;
+    tx.beforeReply(() => sendMailOrFail(services, { kind: 'code', to, username, language, code }));
     return undefined;
   },
   async check(tx, code) {

@@ -3,6 +3,7 @@ import { decodeAttestationObject, isoCBOR } from '@simplewebauthn/server/helpers
 import type { Services } from '../../accounts/services.js';
 import type { AccountTransaction } from '../../accounts/transaction.js';
 import { KeygaitError } from '../../errors.js';
+import { nameBrowser } from '../../languages/wording.js';
 import { randomId } from '../../store/tokens.js';
 import type { Enrolment } from '../factor.js';
 import { type Creation, passkeyUnavailable, readCreation } from './answers.js';
@@ -110,7 +111,8 @@ export const enrolment: Enrolment<Draft> = {
     if (!key) throw notAdded();
     const id = passkeyId(userHandleOf(services, accountId), key.credentialId);
     const { transports } = creation.response;
-    return { ...draft, made: { ...key, id, transports, madeOn, name: name ?? visitor.agent } };
+    const browser = nameBrowser(services.settings.wordingIn(visitor.language, visitor.request), visitor.agent);
+    return { ...draft, made: { ...key, id, transports, madeOn, name: name ?? browser } };
   },
   progress: ({ made }) => (made ? 'complete' : 'empty'),
   async store(tx, draft) {

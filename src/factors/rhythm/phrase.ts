@@ -1,32 +1,41 @@
 import { randomInt } from 'node:crypto';
 import { KeygaitError } from '../../errors.js';
+import { type ShippedLanguage, shippedFor } from '../../languages/tags.js';
 import { countSecrets } from '../../store/secrets.js';
 import { readSetting, settle, writeSetting } from '../../store/settings.js';
 import type { Db } from '../../store/tables.js';
+import { phraseWords } from './phrase-words.js';
 import { DEVICES, templateName } from './templates.js';
 
-/** One word from each list makes a phrase of about 30 characters. There are over a million. */
-const WORD_LISTS = [
-  'the one our that',
-  'old tall small brown green quiet young brave calm kind proud warm wild plain quick tired shy grey thin fair',
-  'horse farmer sailor child baker goat fox pilot nurse tiger mouse duck poet crow king lion bear swan guest clerk',
-  'waits rests sings stands walks plays reads works hides sits turns stops dines swims paints dances',
-  'near by behind past',
-  'a',
-  'lake barn tower bridge garden market river field castle forest wall gate farm hotel road cabin',
-].map((list) => list.split(' '));
-
 /** Each site has its own, so that recordings made on one cannot be replayed on another. */
-const makePhrase = (): string => WORD_LISTS.map((words) => words[randomInt(words.length)]).join(' ');
+export const makePhrase = (language: ShippedLanguage): string =>
+  phraseWords(language)
+    .map((words) => words[randomInt(words.length)])
+    .join(' ');
+
+function isMadeInEnglish(phrase: string): boolean {
+  const words = phrase.split(' ');
+  return phraseWords('en').every((choices, i) => choices.includes(words[i]!));
+}
+
+async function hasBeenEnrolled(db: Db): Promise<boolean> {
+  for (const device of DEVICES) if (await countSecrets(db, templateName('phrase', device), 1)) return true;
+  return false;
+}
 
 /** Gives the site's phrase. It is stored, since a template of one phrase is useless for another. */
-export async function settlePhrase(db: Db, wanted: string | undefined): Promise<string> {
-  const stored = (await readSetting(db, 'phrase')) ?? (await settle(db, 'phrase', wanted ?? makePhrase()));
-  if (wanted === undefined || wanted === stored) return stored;
-  for (const device of DEVICES) {
-    if (await countSecrets(db, templateName('phrase', device), 1)) {
-      throw new KeygaitError('invalid_option', `rhythm.phrase: users have enrolled "${stored}". Set it back to that.`);
-    }
+export async function settlePhrase(db: Db, wanted: string | undefined, siteLanguage: string): Promise<string> {
+  const language = shippedFor(siteLanguage) ?? 'en';
+  const stored = (await readSetting(db, 'phrase')) ?? (await settle(db, 'phrase', wanted ?? makePhrase(language)));
+  if (wanted === undefined) {
+    // The command line knows nothing of the site's language, and may have been the first to start.
+    if (language === 'en' || !isMadeInEnglish(stored) || (await hasBeenEnrolled(db))) return stored;
+    await db.deleteFrom('keygait_settings').where('name', '=', 'phrase').where('value', '=', stored).execute();
+    return settle(db, 'phrase', makePhrase(language));
+  }
+  if (wanted === stored) return stored;
+  if (await hasBeenEnrolled(db)) {
+    throw new KeygaitError('invalid_option', `rhythm.phrase: users have enrolled "${stored}". Set it back to that.`);
   }
   await writeSetting(db, 'phrase', wanted);
   return wanted;

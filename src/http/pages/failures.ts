@@ -1,11 +1,10 @@
 import type { Request, Response } from 'express';
 import { KeygaitError } from '../../errors.js';
+import type { Wording } from '../../languages/wording.js';
 import type { Reason } from '../../meter/index.js';
 import type { HttpContext } from '../context.js';
-import { errorMessage } from './messages.js';
+import { errorMessage } from './error-message.js';
 import { type ErrorBody, sendPage, wantsPage } from './render.js';
-
-type Wording = Pick<HttpContext, 'wording'>;
 
 /** Express would take a falsy error, or the word 'route', as leave to go on. */
 export const asError = (thrown: unknown): Error => (thrown instanceof Error ? thrown : new Error(String(thrown)));
@@ -21,21 +20,21 @@ export function bodyFailure(error: unknown): KeygaitError | undefined {
   return new KeygaitError('invalid_request', 'The body of the request could not be read.');
 }
 
-export function translateReasons(http: Wording, req: Request, reasons: readonly Reason[]): Reason[] {
+export function translateReasons(wording: Wording, reasons: readonly Reason[]): Reason[] {
   return reasons.map((reason) => ({
     ...reason,
-    message: http.wording(req, `reason.${reason.code}.message`) ?? reason.message,
-    advice: http.wording(req, `reason.${reason.code}.advice`) ?? reason.advice,
+    message: wording.text(`reason.${reason.code}.message`),
+    advice: wording.text(`reason.${reason.code}.advice`),
   }));
 }
 
-export function errorBody(http: Wording, req: Request, failure: KeygaitError, shownOn?: 'page'): ErrorBody {
+export function errorBody(wording: Wording, failure: KeygaitError, shownOn?: 'page'): ErrorBody {
   const body: ErrorBody = {
     code: failure.code,
-    message: errorMessage(http, req, failure, shownOn),
+    ...errorMessage(wording, failure, shownOn),
     ...failure.details,
   };
-  return body.reasons ? { ...body, reasons: translateReasons(http, req, body.reasons) } : body;
+  return body.reasons ? { ...body, reasons: translateReasons(wording, body.reasons) } : body;
 }
 
 export function setErrorStatus(res: Response, { status, details }: KeygaitError): void {
@@ -50,7 +49,8 @@ export async function sendFailure(
   res: Response,
   failure: KeygaitError,
 ): Promise<void> {
+  const wording = http.languages.wordingFor(req);
   setErrorStatus(res, failure);
-  if (wantsPage(http, req)) await sendPage(http, req, res, 'error', { error: errorBody(http, req, failure, 'page') });
-  else res.json({ error: errorBody(http, req, failure) });
+  if (wantsPage(http, req)) await sendPage(http, req, res, 'error', { error: errorBody(wording, failure, 'page') });
+  else res.json({ error: errorBody(wording, failure) });
 }

@@ -2,13 +2,12 @@ import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { Eta } from 'eta';
 import type { Request, Response } from 'express';
-import { fillPlaceholders } from '../../accounts/mail.js';
+import { nameBrowser, type Wording } from '../../languages/wording.js';
 import type { Reason } from '../../meter/index.js';
 import { packageFile } from '../../package-file.js';
 import type { HttpContext } from '../context.js';
 import { hasRole, identityOf } from '../session/identity.js';
 import { safeReturn, urlsOf, withReturn } from '../urls.js';
-import { messageOf } from './messages.js';
 
 export interface ErrorBody {
   code: string;
@@ -53,6 +52,12 @@ function engineOf(http: HttpContext): Eta {
   return engines.get(http)!;
 }
 
+/** The console and the demo ship in English alone. */
+export function wordingOfPage({ languages }: HttpContext, req: Request, template: string): Wording {
+  const englishPart = /^(admin|demo)\b/.exec(template)?.[0];
+  return englishPart ? languages.wordingOfEnglishPage(req, `${englishPart}.`) : languages.wordingFor(req);
+}
+
 export async function sendPage(
   http: HttpContext,
   req: Request,
@@ -63,6 +68,7 @@ export async function sendPage(
   const { options } = http;
   const urls = urlsOf(options, req);
   const values = view.values ?? {};
+  const wording = wordingOfPage(http, req, template);
   const html = engineOf(http).render(`/${template}`, {
     ...urls,
     ...view,
@@ -73,13 +79,13 @@ export async function sendPage(
     changePasswordUrl: options.secondFactor.changePasswordUrl,
     values,
     returnQuery: values.returnTo ? withReturn('', values.returnTo) : '',
-    t: (key: string, given: Record<string, unknown> = {}): string =>
-      fillPlaceholders(messageOf(http, req, key) ?? key, given),
+    t: wording.text,
+    nameBrowser: (agent: string): string => nameBrowser(wording, agent) || wording.text('account.unknown_browser'),
     site: options.siteName,
     stylesheet: options.pages ? options.pages.stylesheet : undefined,
     user: identityOf(req)?.user,
     isAdmin: await hasRole(http, req, 'admin'),
-    notice: values.notice && messageOf(http, req, `notice.${values.notice}`),
+    notice: values.notice && wording.find([`notice.${values.notice}`]),
   });
   res.type('html').send(html);
 }

@@ -6,7 +6,7 @@ import { proveFresh } from '../../flow/fresh-proof.js';
 import type { HttpContext } from '../context.js';
 import { hasFreshSession, sendToProof, sendToSignIn } from '../guards.js';
 import { errorBody, sendFailure, setErrorStatus } from '../pages/failures.js';
-import { sendPage, wantsPage } from '../pages/render.js';
+import { sendPage, wantsPage, wordingOfPage } from '../pages/render.js';
 import { saveVisitor } from '../routes/answers.js';
 import { back } from '../routes/fields.js';
 import { ROUTES } from '../routes/index.js';
@@ -41,7 +41,7 @@ async function run(
   if (route.access && !identityOf(req)) throw notSignedIn();
   if (route.access === 'admin' && !(await hasRole(http, req, 'admin'))) throw forbidden();
   const input = route.input && parseInput(route.input, given);
-  const call = { http, services: await http.started(), req, res, visitor: visitorOf(req), input };
+  const call = { http, services: await http.started(), req, res, visitor: visitorOf(http, req), input };
   const { code } = (input ?? {}) as { code?: string };
   if (!route.takesProof || !code || hasFreshSession(http, req)) return route.handle(call);
   const proved = await proveFresh(call.services, call.visitor, code);
@@ -101,7 +101,7 @@ export function createDispatcher(http: HttpContext): Dispatcher {
       data: answer.body,
       extra: answer.extra,
       values,
-      error: errorBody(http, req, failure, 'page'),
+      error: errorBody(wordingOfPage(http, req, page.template), failure, 'page'),
     });
     return true;
   }

@@ -42,7 +42,8 @@ export async function answerStep(call: CallContext, step: Step, notice?: string)
   const redirect = redirectFor(call, step, returnTo, notice);
   if (step.next === 'done') return { body: { ...step, returnTo }, redirect };
   if (step.next !== 'enrol') return { body: step, redirect };
-  return { body: { ...step, ticket: issueTicket(call.services, recordOf(call.req)) }, redirect };
+  const ticket = issueTicket(call.services, { ...recordOf(call.req), language: call.visitor.language });
+  return { body: { ...step, ticket }, redirect };
 }
 
 /** Stores what a flow has made of the visitor, in the session and the cookies. */

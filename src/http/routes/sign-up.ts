@@ -127,7 +127,7 @@ export const signUpRoutes: Route[] = [
     reply: 'Strength',
     async handle({ http, services, req, input }) {
       const user = input.username || input.email ? input : (identityOf(req)?.user ?? {});
-      return { body: describeVerdict(http, req, ratePassword(services, input.password, user)) };
+      return { body: describeVerdict(http.languages.wordingFor(req), ratePassword(services, input.password, user)) };
     },
   }),
   route({

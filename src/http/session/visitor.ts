@@ -4,6 +4,7 @@ import type { CookieOptions, Request, Response } from 'express';
 import ipaddr from 'ipaddr.js';
 import { KNOWN_MS } from '../../accounts/browser-tokens.js';
 import type { Visitor } from '../../accounts/visitor.js';
+import type { HttpContext } from '../context.js';
 import { recordOf } from './record.js';
 
 const BROWSER_COOKIES = { browserToken: 'keygait.browser', seenToken: 'keygait.seen' } as const;
@@ -47,11 +48,12 @@ function supportsOf(req: Request): string[] | undefined {
   return list?.split(/[\s,]+/);
 }
 
-export function visitorOf(req: Request): Visitor {
+export function visitorOf({ languages }: HttpContext, req: Request): Visitor {
   const { loginId, pendingId, claimHash } = recordOf(req);
   const { origin, host } = req.headers;
   const origins = { pageOrigin: origin === 'null' ? undefined : origin, requestOrigin: `${req.protocol}://${host}` };
-  return { ...sessionlessVisitorOf(req), ...origins, supports: supportsOf(req), loginId, pendingId, claimHash };
+  const asks = { supports: supportsOf(req), language: languages.askedBy(req) };
+  return { ...sessionlessVisitorOf(req), ...origins, ...asks, loginId, pendingId, claimHash };
 }
 
 /** keygait's other cookies go wherever the session's does. */

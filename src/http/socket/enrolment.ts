@@ -43,8 +43,8 @@ export function serveSocket(http: HttpContext, socket: WebSocket, req: Request):
     if (visitor) {
       return addEntry(services, visitor, parseInput(entryMessage, message));
     }
-    const ids = await redeemTicket(services, parseInput(ticketMessage, message).ticket);
-    visitor = { ...sessionlessVisitorOf(req), ...ids };
+    const facts = await redeemTicket(services, parseInput(ticketMessage, message).ticket);
+    visitor = { ...sessionlessVisitorOf(req), ...facts };
     clearTimeout(timer);
     timer = setTimeout(() => socket.terminate(), IDLE_MS).unref();
     const step = await currentStep(services, visitor);
@@ -54,7 +54,8 @@ export function serveSocket(http: HttpContext, socket: WebSocket, req: Request):
 
   function report(error: unknown): void {
     const failure = explain(http, req, error);
-    socket.send(JSON.stringify({ type: 'error', status: failure.status, error: errorBody(http, req, failure) }));
+    const wording = http.languages.wordingIn(visitor?.language ?? http.languages.askedBy(req), req);
+    socket.send(JSON.stringify({ type: 'error', status: failure.status, error: errorBody(wording, failure) }));
     if (!RECOVERABLE.includes(failure.code)) socket.close(POLICY_VIOLATION, failure.code);
   }
 

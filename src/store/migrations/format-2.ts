@@ -28,6 +28,8 @@ const NEW_COLUMNS = [
     '"codesLockedUntil" bigint not null default 0',
     '"learnedEntries" integer not null default 0',
     '"learningSince" bigint not null default 0',
+    'language text',
+    '"languageIsFixed" smallint not null default 0',
   ]),
   ...addColumns('logins', ['"provedAt" bigint', '"passwordChecked" smallint not null default 0', '"browserId" text']),
   ...addColumns('pending', ['"endsAt" bigint not null default 0']),
