@@ -14,6 +14,7 @@ import {
   expectOk,
   PASSWORD,
   quantile,
+  type Server,
   scratchFile,
   startServer,
   steadyTypist,
@@ -26,23 +27,28 @@ const { values, positionals } = parseArgs({
   allowPositionals: true,
 });
 const database = positionals[0] ?? scratchFile('console.sqlite');
-const SIGN_INS = 100;
+/** Each run has an owner of its own, and stays within `limits.signInsPerAccount`. */
+const SIGN_INS = 20;
+const STARTS = 5;
 
 const store = await openStore(database, [SECRET]);
 if ((await countAccounts(store.db)).accounts === 0) await fillSite(store, Number(values.accounts));
 await buildServers();
-const server = await startServer('keygait', { BENCH_DATABASE: database });
+const start = (): Promise<Server> => startServer('keygait', { BENCH_DATABASE: database });
+let server = await start();
 
 async function signUp(seed: number): Promise<{ username: string; cookie: string; signIn(): Promise<unknown> }> {
   const [from, username, type] = [client(server), randomUUID(), steadyTypist(PASSWORD.length, seed)];
   expectOk(await from.call('/auth/register', { username, password: PASSWORD }));
   await enrolOver(from, PASSWORD, type);
+  const known = from.cookie().match(/keygait\.browser=[^;]+/)![0];
   const signIn = async (): Promise<unknown> =>
-    expectOk(await client(server).call('/auth/login', { username, password: PASSWORD, sample: type() }));
+    expectOk(await client(server, known).call('/auth/login', { username, password: PASSWORD, sample: type() }));
   return { username, cookie: from.cookie(), signIn };
 }
 
-const [admin, owner] = [await signUp(1), await signUp(2)];
+const admin = await signUp(1);
+const owners = [await signUp(2), await signUp(2), await signUp(2)] as const;
 await store.db
   .updateTable('keygait_accounts')
   .set({ roles: '["admin"]' })
@@ -64,25 +70,44 @@ async function open(path: string, accept = 'text/html'): Promise<string> {
 }
 
 const table: Record<string, { 'median ms': number; 'slowest ms': number }> = {};
-async function measure(name: string, runs: number, work: () => Promise<unknown>): Promise<void> {
+async function measure(
+  name: string,
+  runs: number,
+  work: () => Promise<unknown>,
+  before?: () => Promise<void>,
+): Promise<void> {
   const times: number[] = [];
-  for (let i = 0; i < runs; i++) times.push(await timed(work));
+  for (let i = 0; i < runs; i++) {
+    await before?.();
+    times.push(await timed(work));
+  }
   table[name] = { 'median ms': Math.round(quantile(times, 0.5)), 'slowest ms': Math.round(Math.max(...times)) };
 }
 
-await measure('sign-in, alone', SIGN_INS, owner.signIn);
-await open('/account');
-await measure('overview, first after a start', 1, () => open('/admin'));
+/** A new server that has finished starting, and has drawn no page. */
+async function restart(): Promise<void> {
+  await server.stop();
+  server = await start();
+  await open('/me', 'application/json');
+}
+
+const openJson = (): Promise<string> => open('/admin', 'application/json');
+await measure('sign-in, alone', SIGN_INS, owners[0].signIn);
+await measure('overview as JSON, first after a start', STARTS, openJson, restart);
+await measure('overview, first after a start', STARTS, () => open('/admin'), restart);
 await Promise.all([
   measure('until the FARs are complete', 1, () => open('/admin/rates')),
-  measure('sign-in, meanwhile', 10, owner.signIn),
+  measure('sign-in, meanwhile', SIGN_INS, owners[1].signIn),
 ]);
+await measure('overview as JSON', 20, openJson);
 const pages = {
   overview: '/admin',
-  rates: '/admin/rates',
+  details: '/admin/details',
   'what if': '/admin/threshold',
   users: '/admin/users',
   'search with no match': '/admin/users?q=nobody',
+  'under attack': '/admin/users?list=attacked',
+  'tries spent': '/admin/users?list=triesSpent',
   'rejected most': '/admin/users?list=rejected',
   'password may be known': '/admin/users?list=suspect',
   'one user': `/admin/user?id=${someone.id}`,
@@ -93,11 +118,11 @@ let reloading = true;
 const reloads = (async (): Promise<void> => {
   while (reloading) await Promise.all([open('/admin'), sleep(200)]);
 })();
-await measure('sign-in, overview reloaded 5 times a second', SIGN_INS, owner.signIn);
+await measure('sign-in, overview reloaded 5 times a second', SIGN_INS, owners[2].signIn);
 reloading = false;
 await reloads;
 
-const { enrolment, signIns, far } = JSON.parse(await open('/admin', 'application/json'));
+const { enrolment, signIns, far } = JSON.parse(await openJson());
 console.log(store.engine, {
   accounts: enrolment.accounts,
   signIns,

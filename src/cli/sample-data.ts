@@ -28,7 +28,9 @@ const DAYS = 21;
 const HOME: Visitor = { ip: '192.0.2.1', agent: 'Simulated typist' };
 const ELSEWHERE: Visitor = { ...HOME, ip: '203.0.113.9' };
 /** The share of owners' sign-ins that come from a new browser. */
-const AWAY_FROM_HOME = 0.1;
+const AWAY_FROM_HOME = 0.08;
+/** The sample's story is that typing on touch screens varies too much from day to day. */
+const UNSTEADINESS = { keyboard: 0.03, touch: 0.15 };
 const ADMIN = { id: 'sample-admin', username: 'sample admin' };
 const WEAK_PASSWORDS = [
   'password1',
@@ -120,14 +122,14 @@ async function signUp(world: World, number: number): Promise<Person> {
   const { services, random } = world;
   const password = randomId().slice(0, 9 + Math.floor(8 * random()));
   const username = `simulated-${String(number).padStart(2, '0')}`;
-  const device = number % 8 === 3 ? 'touch' : 'keyboard';
+  const device = number % 6 === 3 ? 'touch' : 'keyboard';
   const person: Person = {
     device,
     id: username,
     password,
     text: number % 4 ? 'password' : 'phrase',
     typists: typistsFor(world, password, device),
-    unsteadiness: 0.02 + 0.06 * random(),
+    unsteadiness: UNSTEADINESS[device] * (0.5 + random()),
     hasLeaked: number % 10 === 0,
     codes: [],
   };

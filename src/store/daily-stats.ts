@@ -1,5 +1,5 @@
 import { hash } from 'node:crypto';
-import { setImmediate as breathe } from 'node:timers/promises';
+import { setImmediate as yieldToRequests } from 'node:timers/promises';
 import { sql } from 'kysely';
 import { MAX_TRIES } from '../rhythm/index.js';
 import { DAY_MS } from '../time.js';
@@ -116,7 +116,7 @@ async function foldBatch(tx: Db): Promise<boolean> {
 /** Moves the waiting changes into the tallies, which then agree with the attempts. */
 export async function foldChanges(db: Db, signal?: AbortSignal): Promise<void> {
   if (signal?.aborted || !(await db.selectFrom('keygait_changes').select('id').limit(1).executeTakeFirst())) return;
-  while (!signal?.aborted && (await db.transaction().execute(foldBatch))) await breathe();
+  while (!signal?.aborted && (await db.transaction().execute(foldBatch))) await yieldToRequests();
 }
 
 /** The days from `first` on that have attempts, oldest first. */

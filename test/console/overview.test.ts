@@ -25,8 +25,8 @@ describe('the overview', () => {
     expect(summary.nextStep).toBe('helpTouch');
     const words = await wordsOf(admin, '/admin');
     expect(words).toContain('5 owners were troubled: rhythm did not recognise them in 14 of 104 sign-ins');
-    expect(words).toContain('12 of those were on touch screens, where 50.0% of sign-ins failed.');
-    expect(words).toContain('One sign-in had the right password and was stopped by rhythm.');
+    expect(words).toContain('12 of those sign-ins were on touch screens, where 50.0% failed.');
+    expect(words).toContain('One sign-in had the right password and did not get in.');
     expect(words).toContain('One account is under attack now.');
     expect(words).toContain('Too few None yet Needs 30, from at least 5 accounts');
   });
@@ -44,7 +44,9 @@ describe('the overview', () => {
     for (const { far } of Object.values(browsers)) expect(far.script).toMatchObject({ tooFew: false, source: 'model' });
     expect(far.modelled).toEqual(browsers.new.far.modelled);
     expect(summary.troubled.mostly).toMatchObject({ where: 'newBrowser', rejections: 20 });
-    expect(await wordsOf(admin, '/admin')).toMatch(/get into [\d.]+% of accounts, and a script into [\d.]+%/);
+    expect(await wordsOf(admin, '/admin')).toMatch(
+      /get into (under )?[\d.]+% of accounts, and a script into (under )?[\d.]+%/,
+    );
   });
 
   it("shows the forecast after the strictness is raised, and never the old one's FRR", async () => {

@@ -46,7 +46,7 @@ describeInChromium('the console in a browser', (newPage) => {
       await page.goto(link);
       expect(await page.title()).toMatch(/Overview.*simulated/);
       const summary = await page.getByRole('region', { name: 'What is happening' }).innerText();
-      expect(summary).toMatch(/owners were troubled.*on touch screens.*were stopped.*a script into \d/s);
+      expect(summary).toMatch(/owners were troubled.*on touch screens.*did not get in.*a script into/s);
       expect(await page.locator('#next-step').innerText()).toContain('touch screens');
       await audit(page, 'console-overview');
       await click(page, 'See which owners', 'link');
@@ -171,6 +171,8 @@ describeInChromium('the console in a browser', (newPage) => {
     expect([y > 0, y + height < PHONE.viewport.height]).toEqual([true, true]);
     await give((await site.takeMail('code')).code);
 
+    // This admin never saved their recovery codes, so those are shown on the way back.
+    await click(page, 'I have saved them');
     expect(await page.locator('#risks').innerText()).toContain('may reject most owners');
     await page.getByRole('checkbox').check();
     await click(page, 'Apply');

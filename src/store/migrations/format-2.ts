@@ -53,8 +53,8 @@ const BROWSERS = [
   `delete from keygait_tokens where kind in ('browser', 'ticket')`,
 ];
 
-/** The daily stats gain three facts, and the console two indexes. No attempt is rewritten, and those of format 1 keep their defaults. */
-const dailyStats = (engine: Engine): string[] => [
+/** The daily stats gain three facts, and the accounts' states two indexes. No attempt is rewritten. */
+const forConsole = (engine: Engine): string[] => [
   ...addColumns('attempts', ['strictness double precision', '"newAccount" smallint not null default 0']),
   ...addColumns('changes', ['browser text', 'strictness double precision', '"newAccount" smallint not null default 0']),
   ...changeTriggers(engine, [...FORMAT_1_FACTS, 'browser', 'strictness', '"newAccount"']),
@@ -95,6 +95,6 @@ async function rekeyNames(tx: Db, engine: Engine): Promise<void> {
 /** Known browsers, fresh sessions and reports. Sealed values stay as they are. */
 export async function toFormat2(tx: Db, engine: Engine): Promise<void> {
   for (const statement of [...RENAMES, ...NEW_COLUMNS, ...BROWSERS, ...DATA]) await sql.raw(statement).execute(tx);
-  for (const statement of dailyStats(engine)) await sql.raw(statement).execute(tx);
+  for (const statement of forConsole(engine)) await sql.raw(statement).execute(tx);
   await rekeyNames(tx, engine);
 }
