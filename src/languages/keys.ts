@@ -1,10 +1,11 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { ERROR_STATUS } from '../errors.js';
+import { packageFile } from '../package-file.js';
 import { catalogueOf } from './catalogue.js';
 
 /** Keys of earlier versions that nothing shows any more. An app that still gives them must still start. */
-const RETIRED_KEYS: string[] = [];
+const retiredKeys = (): string[] => JSON.parse(readFileSync(packageFile('config/retired-message-keys.json'), 'utf8'));
 
 /** A key that differs from a real one by this many letters or fewer is taken for a slip. */
 const MOST_SLIPS = 2;
@@ -37,7 +38,7 @@ function isNamedInTemplates(directory: string, key: string): boolean {
  */
 export function createKeyCheck(templateDirectory?: string): (keys: string[]) => string[] {
   const real = realKeys();
-  const met = new Set([...real, ...RETIRED_KEYS]);
+  const met = new Set([...real, ...retiredKeys()]);
 
   function findFault(key: string): string[] {
     if (met.has(key)) return [];
