@@ -14,7 +14,7 @@ import {
   expectOk,
   PASSWORD,
   quantile,
-  type Server,
+  type ServerProcess,
   scratchFile,
   startServer,
   steadyTypist,
@@ -28,13 +28,13 @@ const { values, positionals } = parseArgs({
 });
 const database = positionals[0] ?? scratchFile('console.sqlite');
 /** Each run has an owner of its own, and stays within `limits.signInsPerAccount`. */
-const SIGN_INS = 20;
+const SIGN_INS = 30;
 const STARTS = 5;
 
 const store = await openStore(database, [SECRET]);
 if ((await countAccounts(store.db)).accounts === 0) await fillSite(store, Number(values.accounts));
 await buildServers();
-const start = (): Promise<Server> => startServer('keygait', { BENCH_DATABASE: database });
+const start = (): Promise<ServerProcess> => startServer('keygait', { BENCH_DATABASE: database });
 let server = await start();
 
 async function signUp(seed: number): Promise<{ username: string; cookie: string; signIn(): Promise<unknown> }> {
@@ -69,19 +69,26 @@ async function open(path: string, accept = 'text/html'): Promise<string> {
   return reply.text();
 }
 
-const table: Record<string, { 'median ms': number; 'slowest ms': number }> = {};
+const table: Record<string, Record<string, number>> = {};
 async function measure(
   name: string,
   runs: number,
   work: () => Promise<unknown>,
   before?: () => Promise<void>,
 ): Promise<void> {
-  const times: number[] = [];
+  const [times, processorTimes]: [number[], number[]] = [[], []];
   for (let i = 0; i < runs; i++) {
     await before?.();
+    const used = await server.processorMs();
     times.push(await timed(work));
+    processorTimes.push((await server.processorMs()) - used);
   }
-  table[name] = { 'median ms': Math.round(quantile(times, 0.5)), 'slowest ms': Math.round(Math.max(...times)) };
+  const median = (values: number[]): number => Math.round(quantile(values, 0.5));
+  table[name] = {
+    'median ms': median(times),
+    'slowest ms': Math.round(Math.max(...times)),
+    "server's processor ms": median(processorTimes),
+  };
 }
 
 /** A new server that has finished starting, and has drawn no page. */

@@ -33,7 +33,12 @@ export interface Server {
   stop(): Promise<unknown>;
 }
 
-export async function startServer(name: string, env: Record<string, string>): Promise<Server> {
+export interface ServerProcess extends Server {
+  /** The processor time that it has used so far, on all its threads. */
+  processorMs(): Promise<number>;
+}
+
+export async function startServer(name: string, env: Record<string, string>): Promise<ServerProcess> {
   const child = fork(`bench/.build/${name}.js`, {
     execArgv: [],
     env: { NODE_ENV: 'production', ...env },
@@ -47,6 +52,11 @@ export async function startServer(name: string, env: Record<string, string>): Pr
   process.on('exit', kill);
   return {
     port,
+    async processorMs() {
+      child.send('processor time');
+      const [{ user, system }] = await once(child, 'message');
+      return (user + system) / 1000;
+    },
     stop() {
       process.off('exit', kill);
       kill();

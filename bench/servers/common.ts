@@ -10,5 +10,6 @@ export function serve(app: Express): void {
   app.get('/file', async (_req, res) => {
     res.send(await readFile('package.json'));
   });
+  process.on('message', () => process.send!(process.cpuUsage()));
   const server = app.listen(0, '127.0.0.1', () => process.send!((server.address() as AddressInfo).port));
 }
