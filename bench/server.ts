@@ -1,8 +1,9 @@
 // keygait beside the Passport stack and better-auth, in one run. Usage: npm run bench [-- --seconds 6 --rounds 3]
+
+import { DatabaseSync } from 'node:sqlite';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { parseArgs } from 'node:util';
 import * as rustArgon2 from '@node-rs/argon2';
-import { DatabaseSync } from '@photostructure/sqlite';
 import argon2 from 'argon2';
 import autocannon from 'autocannon';
 import {

@@ -1,55 +1,64 @@
 // Compiles each file of src/ to the same place in dist/, with a source map. No dependency is copied in.
 //
-// The output is CommonJS, which `import`, `require` and Jest can all load, so an app never has two copies of keygait.
-// To add an entry point, add its line to `exports` in package.json.
-import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { basename, join } from 'node:path';
-import { type BuildOptions, buildSync, build as buildWithPlugins, type Plugin } from 'esbuild';
+// Node loads the ES modules, for `import` and `require` alike, so an app never has two copies of keygait. The `.cjs`
+// files beside them are for Jest, whose defaults load no ES module.
+// To add an entry point, add its lines to `exports` in package.json.
+import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { dirname, join, posix, relative, sep } from 'node:path';
+import { type BuildOptions, build as esbuild, type Plugin } from 'esbuild';
 
-function build(options: BuildOptions): void {
-  const { warnings } = buildSync({ sourcemap: true, ...options });
+/** Dependencies that ship only as ES modules. */
+const ES_MODULES = ['cookie', 'kysely', 'p-limit'];
+
+async function build(options: BuildOptions): Promise<void> {
+  const { warnings } = await esbuild({ sourcemap: true, outbase: 'src', outdir: 'dist', ...options });
   if (warnings.length) throw new Error('The build has warnings, which are printed above.');
 }
 
+/** Points each import at its `.cjs` file, and joins nothing. */
+const requireCommonJs: Plugin = {
+  name: 'require-commonjs',
+  setup: ({ onResolve }) =>
+    onResolve({ filter: /./ }, ({ path, importer, kind }) => {
+      if (kind === 'entry-point') return undefined;
+      if (!ES_MODULES.includes(path)) return { path: path.replace(/^(\..*)\.js$/, '$1.cjs'), external: true };
+      const toRoot = relative(dirname(importer), 'src').replaceAll(sep, '/');
+      return { path: `./${posix.join(toRoot, 'jest', path)}.cjs`, external: true };
+    }),
+};
+
 rmSync('dist', { recursive: true, force: true });
 
-const forNode: BuildOptions = { outbase: 'src', outdir: 'dist', format: 'cjs', platform: 'node', target: 'node20' };
+const sources = readdirSync('src', { recursive: true, encoding: 'utf8' })
+  .filter((file) => /(?<!\.d)\.ts$/.test(file) && !file.startsWith(`browser${sep}`))
+  .map((file) => join('src', file));
+const forNode: BuildOptions = { platform: 'node', target: 'node26' };
+const asCommonJs: BuildOptions = { format: 'cjs', outExtension: { '.js': '.cjs' }, bundle: true };
 
-build({
+await build({ ...forNode, entryPoints: sources, format: 'esm' });
+await build({
   ...forNode,
-  entryPoints: readdirSync('src', { recursive: true, encoding: 'utf8' })
-    .filter((file) => /(?<!\.d)\.ts$/.test(file) && !/^browser[\\/]/.test(file))
-    .map((file) => join('src', file)),
+  ...asCommonJs,
+  entryPoints: sources.filter((file) => !file.startsWith(join('src', `cli${sep}`))),
+  plugins: [requireCommonJs],
   define: { 'import.meta.dirname': '__dirname', 'import.meta.filename': '__filename' },
   // Jest's defaults refuse `import()`, so it becomes `require`.
   supported: { 'dynamic-import': false },
 });
-writeFileSync('dist/package.json', '{ "type": "commonjs" }\n');
 
-// The meter's own files are joined into its entry point. Between CommonJS files every call goes through a getter,
-// which doubles the time that a check takes.
-const leaveSharedFiles: Plugin = {
-  name: 'leave-shared-files',
-  setup: ({ onResolve }) =>
-    onResolve({ filter: /\/(errors|package-file)\.js$/ }, ({ path }) => ({
-      path: `../${basename(path)}`,
-      external: true,
-    })),
-};
-await buildWithPlugins({
-  ...forNode,
-  entryPoints: ['src/meter/index.ts'],
-  bundle: true,
-  packages: 'external',
-  sourcemap: true,
-  plugins: [leaveSharedFiles],
-});
+// Jest replaces `require` and `createRequire` with its own, so these go to Node's loader directly.
+mkdirSync('dist/jest');
+for (const name of ES_MODULES) {
+  writeFileSync(
+    `dist/jest/${name}.cjs`,
+    `module.exports = require('node:module')._load(require.resolve('${name}'), null);\n`,
+  );
+}
 
 // keygait/browser is one file, so that a page can load it without a bundler.
-const browser = { entryPoints: ['src/browser/index.ts'], bundle: true, target: 'es2022' };
-build({ ...browser, format: 'esm', outfile: 'dist/browser/index.mjs' });
-build({ ...browser, format: 'cjs', outfile: 'dist/browser/index.js' });
-writeFileSync('dist/browser/index.d.mts', "export * from './index.js';\n");
+const forBrowsers: BuildOptions = { entryPoints: ['src/browser/index.ts'], bundle: true, target: 'es2022' };
+await build({ ...forBrowsers, format: 'esm' });
+await build({ ...forBrowsers, ...asCommonJs });
 
 // Each licence asks to go with every copy.
 const inPageScripts = ['uplot/LICENSE'];

@@ -100,6 +100,6 @@ export function connectPostgres(database: string | PostgresPool, schema: string 
   const connect = (): Promise<PostgresPoolClient> =>
     borrowClient(pool, timeoutMs).then((client) => wrapClient(client, { timeoutMs, schema }), unavailable);
   const end = async (): Promise<void> => (pool === database ? undefined : pool.end());
-  const db = new Kysely<Tables>({ dialect: new PostgresDialect({ pool: { connect, end } }) });
+  const db = new Kysely<Tables>({ dialect: new PostgresDialect({ pool: { connect, end, options: pool.options } }) });
   return { engine: 'postgres', db, reader: db };
 }

@@ -25,7 +25,7 @@ export async function reseal({ db, sealer }: Store): Promise<Resealed> {
     }
   };
 
-  for (let last: Pick<Secret, 'accountId' | 'name'> | undefined = { accountId: '', name: '' }; last; ) {
+  for (let last: Pick<Secret, 'accountId' | 'name'> | undefined = { accountId: '', name: '' }; last;) {
     const { accountId, name } = last;
     const rows: Secret[] = await db
       .selectFrom('keygait_secrets')

@@ -1,9 +1,7 @@
-// The driver is Node's own `node:sqlite`, packaged for Node 20 with its binaries inside, so that it needs no compiler
-// and no install script. Its version 2 drops Node 20.
 import { closeSync, mkdirSync, openSync } from 'node:fs';
 import { dirname } from 'node:path';
+import { DatabaseSync, type SQLInputValue, type StatementSync } from 'node:sqlite';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { DatabaseSync, type DatabaseSyncInstance, type StatementSyncInstance } from '@photostructure/sqlite';
 import {
   CompiledQuery,
   type DatabaseConnection,
@@ -17,6 +15,7 @@ import {
 import type { Connection, Db, Tables } from './tables.js';
 import { unavailable } from './unavailable.js';
 
+const SQLITE_BUSY = 5;
 const LOCK_WAIT_MS = 15_000;
 const MAX_CACHED_STATEMENTS = 500;
 /** How long after the last write the write-ahead log is moved into the database file. */
@@ -28,19 +27,12 @@ async function whenUnlocked<T>(work: () => T | Promise<T>): Promise<T> {
     try {
       return await work();
     } catch (error) {
-      // The driver gives some errors no result code, so SQLITE_BUSY is known by its message.
-      const locked = (error as Error).message.includes('database is locked');
+      // An extended result code has its primary one in its low byte.
+      const locked = (error as { errcode: number }).errcode % 256 === SQLITE_BUSY;
       if (!locked || waited > LOCK_WAIT_MS) unavailable(error);
       await sleep(pause);
     }
   }
-}
-
-/** The driver would cut text at a NUL, and so find or store another value. PostgreSQL refuses it too. */
-function checked(parameters: readonly unknown[]): readonly unknown[] {
-  if (parameters.some((value) => typeof value === 'string' && value.includes('\0')))
-    throw new Error('Text with a NUL character cannot be stored.');
-  return parameters;
 }
 
 /** Gives each blob as a Buffer, as pg does. */
@@ -61,8 +53,8 @@ function closeOpenFiles(): void {
 
 /** One connection, in the shape that Kysely asks for. */
 class SqliteFile implements SqliteDatabase {
-  readonly #handle: DatabaseSyncInstance;
-  readonly #statements = new Map<string, { statement: StatementSyncInstance; reader: boolean }>();
+  readonly #handle: DatabaseSync;
+  readonly #statements = new Map<string, { statement: StatementSync; reader: boolean }>();
   #checkpointTimer: NodeJS.Timeout | undefined;
 
   constructor(path: string) {
@@ -85,9 +77,9 @@ class SqliteFile implements SqliteDatabase {
     const { statement, reader } = this.#statements.get(sql)!;
     return {
       reader,
-      all: (parameters) => statement.all(...checked(parameters)).map(withBuffers),
-      run: (parameters) => statement.run(...checked(parameters)),
-      iterate: (parameters) => statement.iterate(...checked(parameters)),
+      all: (parameters) => statement.all(...(parameters as SQLInputValue[])).map(withBuffers),
+      run: (parameters) => statement.run(...(parameters as SQLInputValue[])),
+      iterate: (parameters) => statement.iterate(...(parameters as SQLInputValue[])),
     };
   }
 
@@ -95,10 +87,9 @@ class SqliteFile implements SqliteDatabase {
     if (!openFiles.delete(this)) return;
     if (!openFiles.size) process.off('exit', closeOpenFiles);
     clearTimeout(this.#checkpointTimer);
-    // The driver lets go of the file only once its statements are garbage, so closing alone would not empty the log.
     if (this.inTransaction) this.#handle.exec('rollback');
+    // Closing alone empties the log only if no other process has the file open.
     this.#checkpoint();
-    this.#statements.clear();
     this.#handle.close();
   }
 

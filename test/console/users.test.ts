@@ -25,7 +25,7 @@ describe('the list of users', () => {
     await addAccount(db, '77', { username: 'From The App', usernameKey: 'app\t77', source: 'app' });
 
     const found = [];
-    for (let after = ''; after !== null; ) {
+    for (let after = ''; after !== null;) {
       const page = await read(`/admin/users?q=00&after=${after}`);
       found.push(...namesOf(page));
       after = page.next;

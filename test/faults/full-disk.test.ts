@@ -34,7 +34,7 @@ describe.skipIf(lacks('a full disk', { prlimit: hasPrlimit }))('a full disk', ()
           expect(problem.status).toBe(503);
           refused += 1;
           if (!(await landed(store, life))) continue;
-          for (life = newLife(site); life.done <= step; ) expect(await advance(life)).toBeUndefined();
+          for (life = newLife(site); life.done <= step;) expect(await advance(life)).toBeUndefined();
         }
         await expectStored(store, life);
       }

@@ -126,7 +126,7 @@ it("stores values of the same sizes whatever the password's length", async () =>
     }
     const [client, type] = [browser(site), thief()];
     await client.post('/register', { username, password }).expect(201);
-    for (let next = 'enrol'; next === 'enrol'; ) {
+    for (let next = 'enrol'; next === 'enrol';) {
       const entry = { consent: true, text: password, sample: type(password) };
       ({ next } = (await client.post('/enrol', entry).expect(200)).body);
       await measure();

@@ -1,18 +1,17 @@
 import { execFile } from 'node:child_process';
 import { cpSync, existsSync, mkdirSync, writeFileSync } from 'node:fs';
-import { delimiter, dirname, join } from 'node:path';
+import { delimiter, join } from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
 import { promisify } from 'node:util';
 
 export const ROOT = fileURLToPath(new URL('../..', import.meta.url));
-export const THIS_NODE = dirname(process.execPath);
 const SECRET = 'the secret of a project that has just begun';
 const NPM_FLAGS = ['--no-audit', '--no-fund', '--prefer-offline'];
 
-/** `run` runs a program in `cwd` with the Node in `nodeFolder`, and gives its output or throws with it. */
-export function shellIn(cwd, nodeFolder = THIS_NODE, more = {}) {
+/** `run` runs a program in `cwd` and gives its output or throws with it. */
+export function shellIn(cwd, more = {}) {
   const outside = process.env.PATH.split(delimiter).filter((each) => !each.includes('node_modules'));
-  const PATH = [nodeFolder, ...outside].join(delimiter);
+  const PATH = outside.join(delimiter);
   const env = { ...process.env, PATH, NODE_ENV: undefined, KEYGAIT_SECRET: SECRET, ...more };
   const run = (program, ...args) =>
     promisify(execFile)(program, args, { cwd, env, maxBuffer: 2 ** 26 }).then(
@@ -41,7 +40,7 @@ export async function release(folder) {
 /** Fetches pnpm and Yarn into `folder`. Gives, for each package manager, its command to install with no script. */
 export async function fetchInstallers(folder) {
   const { run } = shellIn(folder);
-  const packages = ['pnpm@10', 'yarn@1', '@yarnpkg/cli-dist@4'];
+  const packages = ['pnpm@12', 'npm@12', 'yarn@1', '@yarnpkg/cli-dist@4'];
   await run(
     'npm',
     'install',
@@ -56,7 +55,7 @@ export async function fetchInstallers(folder) {
   const program = (path) => ['node', join(folder, 'installers/node_modules', path)];
   const yarn4 = program('@yarnpkg/cli-dist/bin/yarn.js');
   return {
-    npm: { install: ['npm', 'install', '--ignore-scripts', ...NPM_FLAGS] },
+    npm: { install: [...program('npm/bin/npm-cli.js'), 'install', '--ignore-scripts', ...NPM_FLAGS] },
     'npm with scripts': { install: ['npm', 'install', ...NPM_FLAGS] },
     pnpm: {
       install: [...program('pnpm/bin/pnpm.cjs'), 'install', '--ignore-scripts', '--prefer-offline'],
@@ -82,11 +81,11 @@ export async function fetchInstallers(folder) {
 }
 
 /** A new project in `cwd`, with `dependencies` installed. `node` runs a file of test/package/project there. */
-export async function createProject(cwd, installer, nodeFolder, dependencies) {
+export async function createProject(cwd, installer, dependencies) {
   mkdirSync(cwd);
   writeFileSync(join(cwd, 'package.json'), JSON.stringify({ private: true, dependencies }));
   cpSync(join(ROOT, 'test/package/project'), cwd, { recursive: true });
-  const shell = shellIn(cwd, nodeFolder, installer.env);
+  const shell = shellIn(cwd, installer.env);
   await shell.run(...installer.install);
   return { ...shell, node: (...args) => shell.run(...(installer.node ?? ['node']), ...args) };
 }

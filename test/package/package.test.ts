@@ -1,10 +1,10 @@
 import { existsSync, mkdtempSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { delimiter, dirname, join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { buildSync } from 'esbuild';
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
 import { lacks, startProcess } from '../support/servers.js';
-import { createProject, fetchInstallers, ROOT, release, shellIn, THIS_NODE } from './install.js';
+import { createProject, fetchInstallers, ROOT, release, shellIn } from './install.js';
 import { runJob } from './project/job.cjs';
 
 const INSTALL_MS = 900_000;
@@ -12,10 +12,6 @@ const INSTALL_MS = 900_000;
 const MAX_PACKAGES = 179;
 const STRICT = ['--strict', '--exactOptionalPropertyTypes', '--module', 'nodenext', '--target', 'es2022'];
 
-/** Folders that each hold another release's `node` and `npm`. */
-const otherNodes = process.env.KEYGAIT_TEST_NODES?.split(delimiter).filter(Boolean) ?? [];
-const nodes = [THIS_NODE, ...otherNodes];
-const versionOf = (node) => shellIn(ROOT, node).run('node', '-v');
 const needs = { 'KEYGAIT_TEST_PACKAGE=1, since it installs from the registry': process.env.KEYGAIT_TEST_PACKAGE };
 
 async function expectDemo({ cwd, env }, program, ...args) {
@@ -29,8 +25,8 @@ async function expectDemo({ cwd, env }, program, ...args) {
 describe.skipIf(lacks('the installed package', needs))('the package', { timeout: INSTALL_MS }, () => {
   let [folder, released, installers] = [];
   let projects = 0;
-  const install = (installer, node, more = {}) =>
-    createProject(join(folder, `project-${++projects}`), installers[installer], node, {
+  const install = (installer, more = {}) =>
+    createProject(join(folder, `project-${++projects}`), installers[installer], {
       keygait: `file:${released.tarball}`,
       express: '5',
       ...more,
@@ -56,26 +52,18 @@ describe.skipIf(lacks('the installed package', needs))('the package', { timeout:
     await expectDemo(released.clone, 'npm', 'start', '--');
   });
 
-  it.skipIf(lacks('other releases of Node', { KEYGAIT_TEST_NODES: otherNodes.length }))(
-    'is tried on Node 20, 22 and 24',
-    async () => {
-      const versions = await Promise.all(nodes.map(versionOf));
-      expect(versions.map((version) => version.split('.')[0])).toEqual(expect.arrayContaining(['v20', 'v22', 'v24']));
+  it.each(['npm', 'pnpm', 'Yarn 1', 'Yarn 4'])(
+    'runs the main job, imported and required, when %s installs it with no script',
+    async (installer) => {
+      const project = await install(installer);
+      for (const file of ['esm.mjs', 'common.cjs'])
+        expect(await project.node(file)).toBe(`passed on ${process.version}`);
     },
   );
 
-  it.each([
-    ...['npm', 'pnpm', 'Yarn 1'].flatMap((installer) => nodes.map((node) => [installer, node])),
-    ['Yarn 4', THIS_NODE],
-  ])('runs the main job, imported and required, when %s installs it with no script on %s', async (installer, node) => {
-    const project = await install(installer, node);
-    for (const file of ['esm.mjs', 'common.cjs'])
-      expect(await project.node(file)).toBe(`passed on ${await versionOf(node)}`);
-  });
-
   it('runs the main job when installed from git, beside Express 4', async () => {
     const more = { keygait: released.git, express: '4', '@types/express': '4', typescript: '5' };
-    const project = await install('npm with scripts', THIS_NODE, more);
+    const project = await install('npm with scripts', more);
     await project.run('npx', 'tsc', ...STRICT, 'typed.mts');
     expect(await project.node('typed.mjs')).toContain('passed');
   });
@@ -83,23 +71,20 @@ describe.skipIf(lacks('the installed package', needs))('the package', { timeout:
   describe('in a project of its own', () => {
     let [project, installed] = [];
     beforeAll(async () => {
-      project = await install('npm', THIS_NODE);
+      project = await install('npm');
       installed = (await project.run('npm', 'ls', '--all', '--parseable')).trim().split('\n').slice(1);
       const tools = ['jest@30', 'typescript@5'];
       await project.run(...installers.npm.install, ...tools);
     }, INSTALL_MS);
 
-    it(`brings at most ${MAX_PACKAGES} packages, two of them native`, () => {
+    it(`brings at most ${MAX_PACKAGES} packages, one of them native`, () => {
       console.info(`${installed.length} packages, with Express and keygait itself`);
       const lock = JSON.parse(readFileSync(join(project.cwd, 'package-lock.json'), 'utf8'));
       expect(Object.keys(lock.packages)).toContain('node_modules/@simplewebauthn/server');
       expect(installed.length).toBeLessThanOrEqual(MAX_PACKAGES);
       const isNative = (path) => readdirSync(path, { recursive: true }).some((file) => file.endsWith('.node'));
       const native = installed.filter((path) => existsSync(path) && isNative(path));
-      expect(native.map((path) => path.split('node_modules/').at(-1)).sort()).toEqual([
-        '@photostructure/sqlite',
-        'argon2',
-      ]);
+      expect(native.map((path) => path.split('node_modules/').at(-1)).sort()).toEqual(['argon2']);
     });
 
     it('has every file that its Markdown links to', () => {

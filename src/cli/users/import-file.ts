@@ -27,9 +27,7 @@ async function decodeFile(file: string, encoding: string): Promise<string> {
   const bytes = file === '-' ? await buffer(process.stdin) : await readFile(file);
   let text: string | undefined;
   try {
-    // As a stream, since Node 20 otherwise reads windows-1252 as Latin-1.
-    const decoder = new TextDecoder(encoding, { fatal: true });
-    text = decoder.decode(bytes, { stream: true }) + decoder.decode();
+    text = new TextDecoder(encoding, { fatal: true }).decode(bytes);
   } catch (error) {
     if (error instanceof RangeError) refuse(`there is no encoding "${encoding}"`);
     if ((error as NodeJS.ErrnoException).code === 'ERR_STRING_TOO_LONG') refuse('it is over 500 MB. Split it');

@@ -1,4 +1,4 @@
-import type { AuthenticatorTransportFuture, PublicKeyCredentialDescriptorJSON } from '@simplewebauthn/server';
+import type { AuthenticatorTransport, PublicKeyCredentialDescriptorJSON } from '@simplewebauthn/server';
 import { currentBrowserId } from '../../accounts/browsers.js';
 import type { Services } from '../../accounts/services.js';
 import { type AccountTransaction, readRecord, writeRecord } from '../../accounts/transaction.js';
@@ -17,7 +17,7 @@ export interface Passkey {
   publicKey: string;
   /** The authenticator's count of its signatures. Passkeys that sync leave it at 0. */
   counter: number;
-  transports: AuthenticatorTransportFuture[];
+  transports: AuthenticatorTransport[];
   madeOn: RelyingParty;
   name: string;
   createdAt: number;

@@ -1,5 +1,5 @@
 import Bowser from 'bowser';
-import { parse as parseCookies } from 'cookie';
+import { parseCookie } from 'cookie';
 import type { CookieOptions, Request, Response } from 'express';
 import ipaddr from 'ipaddr.js';
 import { KNOWN_MS } from '../../accounts/browser-tokens.js';
@@ -32,7 +32,7 @@ function agentOf(req: Request): string {
   return [parser.getBrowserName(), parser.getOSName()].filter(Boolean).join(' on ').slice(0, 60);
 }
 
-export const cookiesOf = (req: Request): Record<string, string | undefined> => parseCookies(req.headers.cookie ?? '');
+export const cookiesOf = (req: Request): Record<string, string | undefined> => parseCookie(req.headers.cookie ?? '');
 
 /** What a request says of its visitor without a session, as a socket's upgrade does. */
 export function sessionlessVisitorOf(req: Request): Visitor {

@@ -82,7 +82,7 @@ export function createUpgrades(http: HttpContext): Upgrades {
 
   return {
     listen(req) {
-      const { server } = req.socket as { server?: Server };
+      const server = req.socket.server as Server | null;
       if (!server || closed || servers.has(server)) return;
       // A server may be closed and listen again any number of times, as under supertest.
       if (!intercepted.has(server)) intercept(server, req.app as Express);

@@ -72,7 +72,7 @@ export function priceByChain(
 ): number {
   let total = 0;
   let marker = 0;
-  for (let at = 0; at < text.length; ) {
+  for (let at = 0; at < text.length;) {
     let size = 0;
     for (; at < text.length && size < BLOCK; at++) {
       if (text[at]! <= LAST_MARKER) marker = at;

@@ -11,7 +11,7 @@ const MAX_STRIDE = 3;
  */
 export function findProgressions(lattice: Lattice, kind: Kind, places: readonly number[], period: number): void {
   const least = Math.max(period, MIN_PROGRESSION);
-  for (let start = period; start + least <= places.length; ) {
+  for (let start = period; start + least <= places.length;) {
     let end = start;
     // A bit for each of the steps -1, 0 and 1 that occurs.
     let steps = 0;

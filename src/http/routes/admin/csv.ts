@@ -12,7 +12,7 @@ export const isoTime = (at: number | null | undefined): string | null => (at ? n
 export async function* allPages<Row, Cursor>(
   read: (cursor: Cursor | undefined) => Promise<{ rows: Row[]; next: Cursor | null }>,
 ): AsyncGenerator<Row> {
-  for (let cursor: Cursor | undefined | null; cursor !== null; ) {
+  for (let cursor: Cursor | undefined | null; cursor !== null;) {
     const { rows, next }: { rows: Row[]; next: Cursor | null } = await read(cursor);
     yield* rows;
     cursor = next;
