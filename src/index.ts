@@ -5,14 +5,14 @@ import { createHttpContext } from './http/context.js';
 import { assemble, type Keygait } from './keygait.js';
 import { type KeygaitOptions, resolveOptions } from './options.js';
 
-export type { Hasher } from './accounts/hashing.js';
+export type { Hasher } from './accounts/passwords/hashing.js';
 export type { Limits, Mail, MailKind, Mode, Registration, SendMail } from './accounts/settings.js';
 export type { User } from './accounts/user.js';
 export type { AccountSummary, Accounts, Who } from './admin/accounts-api.js';
 export { ERROR_STATUS, type ErrorCode, KeygaitError } from './errors.js';
 export type { SecondFactorName as Factor } from './factors/index.js';
-export type { NewAccount } from './flow/add-account.js';
-export type { ConfirmStep, DoneStep, EnrolStep, LoginStep, Overview, Step, VerifyStep } from './flow/steps.js';
+export type { NewAccount } from './flow/sign-up/add-account.js';
+export type { ConfirmStep, DoneStep, EnrolStep, LoginStep, Overview, Step, VerifyStep } from './flow/steps/types.js';
 export { type PasswordPolicy, type PasswordPolicyOptions, passwordPolicy } from './http/password-policy.js';
 export type { SecondFactor, SecondFactorUser } from './http/second-factor.js';
 export type { Events, Health } from './keygait.js';

@@ -1,5 +1,5 @@
 import { DAY_MS } from '../time.js';
-import { currentBrowserId } from './browsers.js';
+import { currentBrowserId } from './sessions/browsers.js';
 import { type AccountTransaction, readRecord, writeList } from './transaction.js';
 
 const RECORD = 'changes';

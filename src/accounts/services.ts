@@ -1,7 +1,7 @@
 import type { Meter } from '../meter/index.js';
 import type { Store } from '../store/index.js';
 import type { Emit } from './events.js';
-import type { Hashing } from './hashing.js';
+import type { Hashing } from './passwords/hashing.js';
 import type { Settings } from './settings.js';
 
 /** All that the flows work with, once keygait has started. */

@@ -1,6 +1,6 @@
 import type { Wording } from '../languages/wording.js';
 import type { Strictness } from '../rhythm/index.js';
-import type { BreachOptions } from './breach-check.js';
+import type { BreachOptions } from './passwords/breach-check.js';
 import type { User } from './user.js';
 
 export type Mode = 'enforce' | 'monitor';

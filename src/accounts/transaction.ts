@@ -5,10 +5,10 @@ import { browserWrite } from '../store/browsers.js';
 import { loadSecrets, type Secrets } from '../store/secrets.js';
 import type { Account, Attempt, Db, KnownBrowser, Login } from '../store/tables.js';
 import { createWriteBatch, type WriteBatch } from '../store/write-batch.js';
-import { findKnownBrowser } from './browser-tokens.js';
 import type { Events } from './events.js';
-import { findLiveLogin } from './identity.js';
 import type { Services } from './services.js';
+import { findKnownBrowser } from './sessions/browser-tokens.js';
+import { findLiveLogin } from './sessions/identity.js';
 import { userOf } from './user.js';
 import type { Visitor } from './visitor.js';
 

@@ -1,4 +1,4 @@
-import type { Identity } from './identity.js';
+import type { Identity } from './sessions/identity.js';
 
 /** Who is asking: where from, and what their session and cookies hold. */
 export interface Visitor {

@@ -1,15 +1,15 @@
-import { issueLink } from '../accounts/links.js';
-import { endOtherSessions } from '../accounts/logins.js';
+import { issueLink } from '../accounts/mail/links.js';
 import type { Services } from '../accounts/services.js';
+import { endOtherSessions } from '../accounts/sessions/logins.js';
 import { type AccountTransaction, withAccount } from '../accounts/transaction.js';
 import { checkRole, type User, userOf } from '../accounts/user.js';
 import { NO_VISITOR } from '../accounts/visitor.js';
 import { KeygaitError } from '../errors.js';
 import { dropRhythm } from '../factors/rhythm/index.js';
-import { addAccount, type NewAccount } from '../flow/add-account.js';
-import { removeAccount } from '../flow/changes.js';
-import { unlockAccount } from '../flow/new-password.js';
-import { type Invitation, invite } from '../flow/sign-up.js';
+import { removeAccount } from '../flow/account/changes.js';
+import { unlockAccount } from '../flow/account/new-password.js';
+import { addAccount, type NewAccount } from '../flow/sign-up/add-account.js';
+import { type Invitation, invite } from '../flow/sign-up/sign-up.js';
 import { findAccount, findAccountByName, listAccounts } from '../store/accounts.js';
 import type { Account } from '../store/tables.js';
 

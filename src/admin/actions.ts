@@ -1,5 +1,5 @@
-import { findLiveLogin, isFresh, notSignedIn, proofRequired } from '../accounts/identity.js';
 import type { Services } from '../accounts/services.js';
+import { findLiveLogin, isFresh, notSignedIn, proofRequired } from '../accounts/sessions/identity.js';
 import { siteStrictness } from '../accounts/strictness.js';
 import { type AccountTransaction, changeLockedAccount, noAccount } from '../accounts/transaction.js';
 import { type User, userOf } from '../accounts/user.js';

@@ -1,6 +1,6 @@
 // What the console's first page says in words: what has happened, and what to do about it.
 import type { Services } from '../accounts/services.js';
-import { WEAK_IN_USE } from '../flow/monitor.js';
+import { WEAK_IN_USE } from '../flow/sign-in/monitor.js';
 import { STRICTNESS } from '../rhythm/index.js';
 import { countInState } from '../store/account-states.js';
 import { countRejectedAccounts } from '../store/admin-queries.js';

@@ -1,5 +1,5 @@
 import type { Services } from '../accounts/services.js';
-import { IDLE_MS } from '../flow/pending.js';
+import { IDLE_MS } from '../flow/steps/pending.js';
 import type { StateRules } from '../store/account-states.js';
 import { DAY_MS } from '../time.js';
 

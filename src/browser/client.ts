@@ -1,6 +1,6 @@
 import type { User } from '../accounts/user.js';
 import type { SecondFactorName as Factor } from '../factors/index.js';
-import type { Mailed, Overview, Step } from '../flow/steps.js';
+import type { Mailed, Overview, Step } from '../flow/steps/types.js';
 import type { Device, Sample } from '../rhythm/index.js';
 import { listSupport } from './passkeys/support.js';
 import type { Entry } from './recorder.js';

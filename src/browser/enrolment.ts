@@ -1,4 +1,4 @@
-import type { EnrolStep, Step } from '../flow/steps.js';
+import type { EnrolStep, Step } from '../flow/steps/types.js';
 import type { Client } from './client.js';
 import type { Entry } from './recorder.js';
 import { openSocket, type Socket } from './socket.js';

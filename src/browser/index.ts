@@ -8,7 +8,7 @@ export type {
   Overview,
   Step,
   VerifyStep,
-} from '../flow/steps.js';
+} from '../flow/steps/types.js';
 export type { Device, Sample } from '../rhythm/index.js';
 export { type Client, createClient } from './client.js';
 export { createEnrolment, type Enrolment, type EnrolmentOptions } from './enrolment.js';

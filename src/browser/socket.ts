@@ -1,4 +1,4 @@
-import type { EnrolStep } from '../flow/steps.js';
+import type { EnrolStep } from '../flow/steps/types.js';
 import { type Refusal, RequestError } from './request.js';
 
 type Reply = ({ type: 'step' } & EnrolStep) | { type: 'error'; status: number; error: Refusal };

@@ -1,4 +1,4 @@
-import { allowanceOf } from '../accounts/browsers.js';
+import { allowanceOf } from '../accounts/sessions/browsers.js';
 import { tooManyRequests } from '../accounts/throttles.js';
 import type { AccountTransaction } from '../accounts/transaction.js';
 import { HOUR_MS, isRecent } from '../time.js';

@@ -1,19 +1,19 @@
-import { isFresh, proofRequired } from '../accounts/identity.js';
-import { inspectLink } from '../accounts/links.js';
-import { startLogin, withLogin } from '../accounts/logins.js';
+import { inspectLink } from '../accounts/mail/links.js';
 import type { Services } from '../accounts/services.js';
+import { isFresh, proofRequired } from '../accounts/sessions/identity.js';
+import { startLogin, withLogin } from '../accounts/sessions/logins.js';
 import { type AccountTransaction, withAccount } from '../accounts/transaction.js';
 import type { Visitor } from '../accounts/visitor.js';
 import { KeygaitError } from '../errors.js';
 import { PROOF_FACTORS, type ProofFactor, type ProofName } from '../factors/index.js';
 import { offerRecoveryCodesIfShort } from '../factors/recovery-codes/index.js';
 import { availableProofs, type FirstFactor, spendProof } from '../factors/strong-proof.js';
-import { needsClaim } from './claim.js';
-import { trustBrowser } from './complete-sign-in.js';
-import { firstFactorOf, plainDone } from './describe-step.js';
-import { offeredRecoveryCodes } from './offered-codes.js';
-import { savePending, withPending, withVisitor } from './pending.js';
-import type { DoneStep, StepResult } from './steps.js';
+import { offeredRecoveryCodes } from './account/offered-codes.js';
+import { needsClaim } from './sign-in/claim.js';
+import { trustBrowser } from './sign-in/complete-sign-in.js';
+import { firstFactorOf, plainDone } from './steps/describe-step.js';
+import { savePending, withPending, withVisitor } from './steps/pending.js';
+import type { DoneStep, StepResult } from './steps/types.js';
 
 const firstFactorOfLogin = ({ login }: AccountTransaction): FirstFactor => ({
   passwordChecked: login?.passwordChecked === 1,

@@ -1,9 +1,9 @@
 import { isDeepStrictEqual } from 'node:util';
-import { forgetBrowsers, knownBrowsers, stopRemembering } from '../accounts/browsers.js';
 import { type AccountChange, type EmailChange, listChanges, saveChanges } from '../accounts/change-log.js';
-import { isFresh, proofRequired } from '../accounts/identity.js';
-import { endOtherSessions, endOwnSession, isTrustedSession, withLogin } from '../accounts/logins.js';
 import type { Services } from '../accounts/services.js';
+import { forgetBrowsers, knownBrowsers, stopRemembering } from '../accounts/sessions/browsers.js';
+import { isFresh, proofRequired } from '../accounts/sessions/identity.js';
+import { endOtherSessions, endOwnSession, isTrustedSession, withLogin } from '../accounts/sessions/logins.js';
 import type { AccountTransaction } from '../accounts/transaction.js';
 import type { Visitor } from '../accounts/visitor.js';
 import { KeygaitError } from '../errors.js';
@@ -16,13 +16,13 @@ import { dropGathered } from '../factors/rhythm/monitor.js';
 import { giveBackNewBrowsersTries } from '../factors/rhythm/tries.js';
 import { findAttempt, labelAttempt } from '../store/attempts.js';
 import type { Attempt, KnownBrowser } from '../store/tables.js';
-import { replaceEmail } from './email.js';
+import { replaceEmail } from './account/email.js';
+import { describeBrowser, describeChange } from './account/overview.js';
 import { proofsOfSession } from './fresh-proof.js';
-import { finish } from './next-step.js';
-import { describeBrowser, describeChange } from './overview.js';
-import { withVisitor } from './pending.js';
-import type { ReportPreview, Step, StepResult } from './steps.js';
-import { describeSignIn } from './warnings.js';
+import { describeSignIn } from './sign-in/warnings.js';
+import { finish } from './steps/next-step.js';
+import { withVisitor } from './steps/pending.js';
+import type { ReportPreview, Step, StepResult } from './steps/types.js';
 
 /** What a report does, besides ending every other session and turning rhythm off in new browsers. */
 interface ReportPlan {

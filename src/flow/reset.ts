@@ -1,10 +1,10 @@
-import { findByEmail } from '../accounts/email-address.js';
-import { inspectLink, invalidLink, isLinkLive, issueLink, spendLink } from '../accounts/links.js';
-import { endOwnSession } from '../accounts/logins.js';
-import { mailThrottle, nameForUnconfirmed, recipientThrottle, sendMail } from '../accounts/mail.js';
-import { requireStrongPassword } from '../accounts/password-strength.js';
+import { findByEmail } from '../accounts/mail/email-address.js';
+import { inspectLink, invalidLink, isLinkLive, issueLink, spendLink } from '../accounts/mail/links.js';
+import { mailThrottle, nameForUnconfirmed, recipientThrottle, sendMail } from '../accounts/mail/send.js';
+import { requireStrongPassword } from '../accounts/passwords/strength.js';
 import { policyFor } from '../accounts/policy.js';
 import type { Services } from '../accounts/services.js';
+import { endOwnSession } from '../accounts/sessions/logins.js';
 import { countUse, enforceLimit } from '../accounts/throttles.js';
 import { type AccountTransaction, withAccount } from '../accounts/transaction.js';
 import { userOf } from '../accounts/user.js';
@@ -17,13 +17,13 @@ import { findAccountByName } from '../store/accounts.js';
 import type { Account, Token } from '../store/tables.js';
 import { listTokens } from '../store/tokens.js';
 import { MINUTE_MS } from '../time.js';
-import { needsClaim, reserveEnrolment, startAfresh } from './claim.js';
-import { finishWithProof, trustBrowser } from './complete-sign-in.js';
-import { hashIfNew, replacePassword, samePassword } from './new-password.js';
-import { openSignIn } from './open-sign-in.js';
-import { withVisitor } from './pending.js';
-import { startSecondFactor } from './sign-in.js';
-import type { Step, StepResult } from './steps.js';
+import { hashIfNew, replacePassword, samePassword } from './account/new-password.js';
+import { needsClaim, reserveEnrolment, startAfresh } from './sign-in/claim.js';
+import { finishWithProof, trustBrowser } from './sign-in/complete-sign-in.js';
+import { openSignIn } from './sign-in/open-sign-in.js';
+import { startSecondFactor } from './sign-in/sign-in.js';
+import { withVisitor } from './steps/pending.js';
+import type { Step, StepResult } from './steps/types.js';
 
 const ACCOUNTS_PER_EMAIL = 5;
 /** A link with less time left than this is of little use to someone who has just asked for one. */

@@ -1,7 +1,7 @@
-import { KNOWN_MS } from '../accounts/browser-tokens.js';
 import type { Emit } from '../accounts/events.js';
-import { createHashing, type Hasher } from '../accounts/hashing.js';
+import { createHashing, type Hasher } from '../accounts/passwords/hashing.js';
 import type { Services } from '../accounts/services.js';
+import { KNOWN_MS } from '../accounts/sessions/browser-tokens.js';
 import type { Settings } from '../accounts/settings.js';
 import { settlePhrase } from '../factors/rhythm/phrase.js';
 import { loadMeter, type MeterOptions } from '../meter/index.js';

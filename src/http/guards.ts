@@ -1,5 +1,5 @@
 import type { Request, RequestHandler, Response } from 'express';
-import { isFresh, notSignedIn, proofRequired } from '../accounts/identity.js';
+import { isFresh, notSignedIn, proofRequired } from '../accounts/sessions/identity.js';
 import { forbidden } from '../admin/actions.js';
 import { KeygaitError } from '../errors.js';
 import type { HttpContext } from './context.js';

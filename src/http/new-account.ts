@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import type { NewAccount } from '../flow/add-account.js';
+import type { NewAccount } from '../flow/sign-up/add-account.js';
 import { languageTag } from '../languages/tags.js';
 import { parseInput } from './request/body.js';
 import { accountId, email, password, username } from './routes/fields.js';

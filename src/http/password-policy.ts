@@ -1,6 +1,6 @@
 import type { NextFunction, Request, RequestHandler, Response } from 'express';
 import * as z from 'zod';
-import { weakPassword } from '../accounts/password-strength.js';
+import { weakPassword } from '../accounts/passwords/strength.js';
 import { KeygaitError } from '../errors.js';
 import { checkMeterOptions, loadMeter, type Meter, type MeterOptions, type Verdict } from '../meter/index.js';
 import { resolvePolicy } from '../meter/options.js';

@@ -10,8 +10,8 @@ import {
   appUserUpdated,
   importAuthenticator,
   signInAppUser,
-} from '../flow/app-users.js';
-import type { StepResult } from '../flow/steps.js';
+} from '../flow/sign-in/app-users.js';
+import type { StepResult } from '../flow/steps/types.js';
 import { languageTag } from '../languages/tags.js';
 import type { HttpContext } from './context.js';
 import { sendFailure } from './pages/failures.js';

@@ -4,8 +4,8 @@ import argon2 from 'argon2';
 import bcrypt from 'bcrypt';
 import { hashPassword as betterAuthHash } from 'better-auth/crypto';
 import { describe, expect, it } from 'vitest';
-import { adoptHash, foreignVerifier, joinSalt } from '../../src/accounts/foreign-hashes.js';
 import { importUsers } from '../../src/accounts/import.js';
+import { adoptHash, foreignVerifier, joinSalt } from '../../src/accounts/passwords/foreign-hashes.js';
 import { startApp } from '../support/app.js';
 import { browser } from '../support/people.js';
 

@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { WEAK_IN_USE } from '../../src/flow/monitor.js';
+import { WEAK_IN_USE } from '../../src/flow/sign-in/monitor.js';
 import { thresholdOf } from '../../src/rhythm/index.js';
 import { countRefusal } from '../../src/store/attempts.js';
 import { signUp } from '../support/people.js';

@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { checkBreachOptions, isBreached } from '../../src/accounts/breach-check.js';
+import { checkBreachOptions, isBreached } from '../../src/accounts/passwords/breach-check.js';
 
 // The SHA-1 of "password", cut after five characters.
 const [PREFIX, SUFFIX] = ['5BAA6', '1E4C9B93F3F0682250B6CF8331B7EE68FD8'];

@@ -2,7 +2,7 @@ import { hash } from 'node:crypto';
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { describe, expect, it, onTestFinished } from 'vitest';
-import { WEAK_IN_USE } from '../../src/flow/monitor.js';
+import { WEAK_IN_USE } from '../../src/flow/sign-in/monitor.js';
 import { updateAccount } from '../../src/store/accounts.js';
 import { refusalsSince } from '../../src/store/attempts.js';
 import { loadSecrets } from '../../src/store/secrets.js';

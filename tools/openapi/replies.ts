@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { ERROR_STATUS, type ErrorCode } from '../../src/errors.js';
-import type { Overview, Step } from '../../src/flow/steps.js';
+import type { Overview, Step } from '../../src/flow/steps/types.js';
 import { factor, proofName } from '../../src/http/routes/fields.js';
 
 const device = z.enum(['keyboard', 'touch']);

@@ -3,7 +3,7 @@ import { setImmediate as yieldToRequests } from 'node:timers/promises';
 import type { Services } from '../../accounts/services.js';
 import type { Text } from '../../factors/factor.js';
 import { DEVICES, TEXTS, templateName } from '../../factors/rhythm/templates.js';
-import { WEAK_IN_USE } from '../../flow/monitor.js';
+import { WEAK_IN_USE } from '../../flow/sign-in/monitor.js';
 import type { Device } from '../../rhythm/index.js';
 import { type AccountCounts, countHolders } from '../../store/admin-queries.js';
 import { refusalsSince } from '../../store/attempts.js';

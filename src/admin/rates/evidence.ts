@@ -1,6 +1,6 @@
 import type { Services } from '../../accounts/services.js';
 import { siteStrictness } from '../../accounts/strictness.js';
-import { IDLE_MS } from '../../flow/pending.js';
+import { IDLE_MS } from '../../flow/steps/pending.js';
 import { type AccountCounts, countAccounts } from '../../store/admin-queries.js';
 import { countOpen } from '../../store/attempts.js';
 import { lastAuditedAt } from '../../store/audit.js';

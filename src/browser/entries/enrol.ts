@@ -1,5 +1,5 @@
 // Drives templates/partials/enrol-rhythm.eta.
-import type { Step } from '../../flow/steps.js';
+import type { Step } from '../../flow/steps/types.js';
 import type { Sample } from '../../rhythm/index.js';
 import { createClient } from '../client.js';
 import { createEnrolment, type Enrolment } from '../enrolment.js';

@@ -1,6 +1,6 @@
 // The browser's two prompts, with JSON in and JSON text out.
 import type { RequestOptions } from '../../factors/passkey/proof.js';
-import type { EnrolStep } from '../../flow/steps.js';
+import type { EnrolStep } from '../../flow/steps/types.js';
 import { canUsePasskeys } from './support.js';
 
 const MESSAGES = {

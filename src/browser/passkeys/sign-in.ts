@@ -1,5 +1,5 @@
 import type { RequestOptions } from '../../factors/passkey/proof.js';
-import type { Step } from '../../flow/steps.js';
+import type { Step } from '../../flow/steps/types.js';
 import type { Client } from '../client.js';
 import { guessDevice } from '../strokes.js';
 import { answerChallenge, PasskeyError, takeTurn } from './prompts.js';

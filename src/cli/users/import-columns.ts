@@ -1,6 +1,7 @@
 // Which heading means what in a file of users, and how a row's cells make one user.
-import { adoptHash, type BareScryptMaker, joinSalt } from '../../accounts/foreign-hashes.js';
+
 import type { ImportedUser } from '../../accounts/import.js';
+import { adoptHash, type BareScryptMaker, joinSalt } from '../../accounts/passwords/foreign-hashes.js';
 import { cleanName } from '../../accounts/user.js';
 import {
   DISABLED_WORDS,

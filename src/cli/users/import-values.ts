@@ -1,5 +1,5 @@
 // Reads one value of a file of users, as databases and spreadsheets write it. Each reader refuses what it cannot be sure of.
-import { cleanEmail } from '../../accounts/email-address.js';
+import { cleanEmail } from '../../accounts/mail/email-address.js';
 import { checkRole } from '../../accounts/user.js';
 import { KeygaitError } from '../../errors.js';
 import * as fields from '../../http/routes/fields.js';

@@ -1,6 +1,6 @@
 import { type Command, Option } from 'commander';
-import { BARE_SCRYPT_MAKERS } from '../../accounts/foreign-hashes.js';
 import { type ImportedUser, importUsers, type RowFault } from '../../accounts/import.js';
+import { BARE_SCRYPT_MAKERS } from '../../accounts/passwords/foreign-hashes.js';
 import { KeygaitError } from '../../errors.js';
 import { resolveOptions } from '../../options.js';
 import { openStore } from '../../store/index.js';

@@ -1,6 +1,6 @@
 import { randomInt } from 'node:crypto';
-import { allowanceOf } from '../../accounts/browsers.js';
-import { canMail, mailThrottle, sendMailOrFail } from '../../accounts/mail.js';
+import { canMail, mailThrottle, sendMailOrFail } from '../../accounts/mail/send.js';
+import { allowanceOf } from '../../accounts/sessions/browsers.js';
 import { enforceLimit } from '../../accounts/throttles.js';
 import type { AccountTransaction } from '../../accounts/transaction.js';
 import { isRecent, MINUTE_MS } from '../../time.js';

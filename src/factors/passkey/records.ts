@@ -1,6 +1,6 @@
 import type { AuthenticatorTransport, PublicKeyCredentialDescriptorJSON } from '@simplewebauthn/server';
-import { currentBrowserId } from '../../accounts/browsers.js';
 import type { Services } from '../../accounts/services.js';
+import { currentBrowserId } from '../../accounts/sessions/browsers.js';
 import { type AccountTransaction, readRecord, writeRecord } from '../../accounts/transaction.js';
 import { oldestSecrets } from '../../store/secrets.js';
 import { digest } from '../../store/tokens.js';

@@ -1,4 +1,4 @@
-import { browserKind } from '../../accounts/browsers.js';
+import { browserKind } from '../../accounts/sessions/browsers.js';
 import { accountStrictness } from '../../accounts/strictness.js';
 import { type AccountTransaction, readRecord, writeList } from '../../accounts/transaction.js';
 import { type Device, enrol, entryProblem, isSteady, type Sample, verify } from '../../rhythm/index.js';

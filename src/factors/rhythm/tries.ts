@@ -1,5 +1,5 @@
-import { browserKind, currentBrowserId } from '../../accounts/browsers.js';
-import { notifyOwner } from '../../accounts/mail.js';
+import { notifyOwner } from '../../accounts/mail/send.js';
+import { browserKind, currentBrowserId } from '../../accounts/sessions/browsers.js';
 import { accountStrictness } from '../../accounts/strictness.js';
 import { type AccountTransaction, readRecord, writeList } from '../../accounts/transaction.js';
 import { cameClose, type Device, isTyped, MAX_TRIES, type Sample, type Try, verifyTries } from '../../rhythm/index.js';

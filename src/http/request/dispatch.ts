@@ -1,5 +1,5 @@
 import type { Request, Response } from 'express';
-import { notSignedIn } from '../../accounts/identity.js';
+import { notSignedIn } from '../../accounts/sessions/identity.js';
 import { forbidden } from '../../admin/actions.js';
 import type { KeygaitError } from '../../errors.js';
 import { proveFresh } from '../../flow/fresh-proof.js';

@@ -1,10 +1,10 @@
 import * as z from 'zod';
-import { dropWarningsOf } from '../../flow/current-step.js';
-import { cancelNewEmail, resendConfirmation } from '../../flow/email.js';
-import { exportAccount, readOverview } from '../../flow/overview.js';
+import { cancelNewEmail, resendConfirmation } from '../../flow/account/email.js';
+import { exportAccount, readOverview } from '../../flow/account/overview.js';
+import { forgetBrowser, signOutEverywhere } from '../../flow/account/sessions.js';
 import { confirmSignIns, previewReport, reportSignIn } from '../../flow/report.js';
-import { forgetBrowser, signOutEverywhere } from '../../flow/sessions.js';
-import type { StepResult } from '../../flow/steps.js';
+import { dropWarningsOf } from '../../flow/steps/current-step.js';
+import type { StepResult } from '../../flow/steps/types.js';
 import { keepReturnUrl } from '../session/return-url.js';
 import { acknowledge, answerStep, pageUrl, saveAndAnswer } from './answers.js';
 import { back, flag, moment, optional, proofCode, token } from './fields.js';

@@ -1,5 +1,5 @@
-import type { DoneStep, Step, StepResult } from '../../flow/steps.js';
-import { issueTicket } from '../../flow/tickets.js';
+import { issueTicket } from '../../flow/sign-up/tickets.js';
+import type { DoneStep, Step, StepResult } from '../../flow/steps/types.js';
 import { saveAuthState } from '../session/identity.js';
 import { recordOf } from '../session/record.js';
 import { returnUrlOf } from '../session/return-url.js';

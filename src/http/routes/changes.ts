@@ -1,6 +1,6 @@
 import * as z from 'zod';
-import { proofRequired } from '../../accounts/identity.js';
 import type { Services } from '../../accounts/services.js';
+import { proofRequired } from '../../accounts/sessions/identity.js';
 import type { Visitor } from '../../accounts/visitor.js';
 import {
   addFactor,
@@ -11,9 +11,9 @@ import {
   removeFactor,
   renameCredential,
   replaceRecoveryCodes,
-} from '../../flow/changes.js';
-import { readOverview } from '../../flow/overview.js';
-import type { StepResult } from '../../flow/steps.js';
+} from '../../flow/account/changes.js';
+import { readOverview } from '../../flow/account/overview.js';
+import type { StepResult } from '../../flow/steps/types.js';
 import { wantsPage } from '../pages/render.js';
 import { backToAccount } from './account.js';
 import { acknowledge } from './answers.js';

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { cleanEmail } from '../../accounts/email-address.js';
+import { cleanEmail } from '../../accounts/mail/email-address.js';
 import { MAX_NAME_LENGTH } from '../../accounts/user.js';
 import { PROOF_FACTORS, SECOND_FACTORS } from '../../factors/index.js';
 import { MAX_SAMPLE_LENGTH, MAX_TIMING_MS } from '../../factors/rhythm/packing.js';

@@ -1,8 +1,8 @@
 import * as z from 'zod';
-import { findLink, inspectLink } from '../../accounts/links.js';
-import { confirmEmail } from '../../flow/email.js';
+import { findLink, inspectLink } from '../../accounts/mail/links.js';
+import { confirmEmail } from '../../flow/account/email.js';
 import { describeReset, requestReset, resetPassword } from '../../flow/reset.js';
-import { describeSignUpLink, finishSignUp } from '../../flow/sign-up-link.js';
+import { describeSignUpLink, finishSignUp } from '../../flow/sign-up/sign-up-link.js';
 import { identityOf } from '../session/identity.js';
 import { acknowledge, pageUrl, saveAndAnswer } from './answers.js';
 import { code, device, optional, password, token, username } from './fields.js';

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { beginPasskeySignIn, signInWithPasskey } from '../../flow/passkey-sign-in.js';
+import { beginPasskeySignIn, signInWithPasskey } from '../../flow/sign-in/passkey-sign-in.js';
 import { takeReturnUrl } from '../session/return-url.js';
 import { saveAndAnswer } from './answers.js';
 import { code, device, returnTo } from './fields.js';

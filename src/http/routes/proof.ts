@@ -1,6 +1,6 @@
 import * as z from 'zod';
+import { readOverview } from '../../flow/account/overview.js';
 import { describeProof, proveFresh, requestChallenge } from '../../flow/fresh-proof.js';
-import { readOverview } from '../../flow/overview.js';
 import { keepReturnUrl } from '../session/return-url.js';
 import { safeReturn } from '../urls.js';
 import { acknowledge, answerStep, pageUrl, pathOf, saveVisitor } from './answers.js';

@@ -1,7 +1,7 @@
 import * as z from 'zod';
-import { currentStep, moveOn, signOut } from '../../flow/current-step.js';
-import { signIn, verifyEntry, verifyProof } from '../../flow/sign-in.js';
-import { findOwnUnfinished } from '../../flow/unfinished.js';
+import { signIn, verifyEntry, verifyProof } from '../../flow/sign-in/sign-in.js';
+import { findOwnUnfinished } from '../../flow/sign-up/unfinished.js';
+import { currentStep, moveOn, signOut } from '../../flow/steps/current-step.js';
 import { nameKey } from '../../store/name-key.js';
 import { wantsPage } from '../pages/render.js';
 import { identityOf } from '../session/identity.js';

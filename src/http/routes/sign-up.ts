@@ -1,9 +1,9 @@
 import * as z from 'zod';
-import { ratePassword } from '../../accounts/password-strength.js';
+import { ratePassword } from '../../accounts/passwords/strength.js';
 import type { Services } from '../../accounts/services.js';
-import { chooseFactor, continueEnrolment } from '../../flow/enrolment.js';
-import { checkInvitation, signUp } from '../../flow/sign-up.js';
-import { findOwnUnfinished } from '../../flow/unfinished.js';
+import { chooseFactor, continueEnrolment } from '../../flow/sign-up/enrolment.js';
+import { checkInvitation, signUp } from '../../flow/sign-up/sign-up.js';
+import { findOwnUnfinished } from '../../flow/sign-up/unfinished.js';
 import { parseInput } from '../request/body.js';
 import { identityOf } from '../session/identity.js';
 import { recordOf } from '../session/record.js';

@@ -1,7 +1,7 @@
 import * as z from 'zod';
-import { currentStep } from '../../flow/current-step.js';
-import { readOverview } from '../../flow/overview.js';
-import type { LoginStep } from '../../flow/steps.js';
+import { readOverview } from '../../flow/account/overview.js';
+import { currentStep } from '../../flow/steps/current-step.js';
+import type { LoginStep } from '../../flow/steps/types.js';
 import { recordOf } from '../session/record.js';
 import { hasBrowserCookie } from '../session/visitor.js';
 import { urlsOf, withReturn } from '../urls.js';

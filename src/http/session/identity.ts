@@ -1,9 +1,9 @@
 import type { Request, Response } from 'express';
 import passport from 'passport';
-import { type Identity, identify } from '../../accounts/identity.js';
 import type { Services } from '../../accounts/services.js';
+import { type Identity, identify } from '../../accounts/sessions/identity.js';
 import { NO_VISITOR, type Visitor } from '../../accounts/visitor.js';
-import { signOut } from '../../flow/current-step.js';
+import { signOut } from '../../flow/steps/current-step.js';
 import type { LiveLogin } from '../../store/logins.js';
 import type { HttpContext } from '../context.js';
 import { contentsOf, passportUserOf, recordOf, renewSession, saveSession, updateRecord } from './record.js';

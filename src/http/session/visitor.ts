@@ -2,7 +2,7 @@ import Bowser from 'bowser';
 import { parseCookie } from 'cookie';
 import type { CookieOptions, Request, Response } from 'express';
 import ipaddr from 'ipaddr.js';
-import { KNOWN_MS } from '../../accounts/browser-tokens.js';
+import { KNOWN_MS } from '../../accounts/sessions/browser-tokens.js';
 import type { Visitor } from '../../accounts/visitor.js';
 import type { HttpContext } from '../context.js';
 import { recordOf } from './record.js';

@@ -1,7 +1,7 @@
 // What the console's routes have in common. Each change has a page that confirms it, whose URL holds all that was
 // chosen. A browser that must first give a proof is sent back to that page, and so loses nothing.
 import * as z from 'zod';
-import { proofRequired } from '../../../accounts/identity.js';
+import { proofRequired } from '../../../accounts/sessions/identity.js';
 import { MAX_NAME_LENGTH, type User } from '../../../accounts/user.js';
 import type { Admin } from '../../../admin/actions.js';
 import { KeygaitError } from '../../../errors.js';

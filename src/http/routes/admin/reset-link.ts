@@ -1,6 +1,6 @@
 // A reset link is stored only as a hash, and is never put in a URL. So that a reload does not lose it, the admin's
 // browser keeps it for a while, in a cookie that is sealed for this admin and this account.
-import { proofRequired } from '../../../accounts/identity.js';
+import { proofRequired } from '../../../accounts/sessions/identity.js';
 import { issueResetLink } from '../../../admin/actions.js';
 import { findUser } from '../../../admin/users.js';
 import { KeygaitError } from '../../../errors.js';
