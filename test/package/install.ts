@@ -40,7 +40,7 @@ export async function release(folder) {
 /** Fetches pnpm and Yarn into `folder`. Gives, for each package manager, its command to install with no script. */
 export async function fetchInstallers(folder) {
   const { run } = shellIn(folder);
-  const packages = ['pnpm@12', 'npm@12', 'yarn@1', '@yarnpkg/cli-dist@4'];
+  const packages = [`@pnpm/exe.${process.platform}-${process.arch}@12`, 'npm@12', 'yarn@1', '@yarnpkg/cli-dist@4'];
   await run(
     'npm',
     'install',
@@ -58,8 +58,17 @@ export async function fetchInstallers(folder) {
     npm: { install: [...program('npm/bin/npm-cli.js'), 'install', '--ignore-scripts', ...NPM_FLAGS] },
     'npm with scripts': { install: ['npm', 'install', ...NPM_FLAGS] },
     pnpm: {
-      install: [...program('pnpm/bin/pnpm.cjs'), 'install', '--ignore-scripts', '--prefer-offline'],
-      env: { npm_config_store_dir: join(folder, 'pnpm-store'), npm_config_cache_dir: join(folder, 'pnpm-cache') },
+      install: [
+        join(folder, `installers/node_modules/@pnpm/exe.${process.platform}-${process.arch}/pnpm`),
+        'install',
+        '--ignore-scripts',
+        '--prefer-offline',
+      ],
+      env: {
+        pnpm_config_registry: registry,
+        pnpm_config_store_dir: join(folder, 'pnpm-store'),
+        pnpm_config_cache_dir: join(folder, 'pnpm-cache'),
+      },
     },
     'Yarn 1': {
       install: [...program('yarn/bin/yarn.js'), 'install', '--ignore-scripts', '--registry', registry],

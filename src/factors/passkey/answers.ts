@@ -3,7 +3,7 @@ import { KeygaitError } from '../../errors.js';
 
 /** WebAuthn allows a credential id of 1,023 bytes. */
 const MAX_ID_LENGTH = 1364;
-const TRANSPORTS = ['ble', 'cable', 'hybrid', 'internal', 'nfc', 'smart-card', 'usb'] as const;
+const TRANSPORTS = ['ble', 'hybrid', 'internal', 'nfc', 'usb'] as const;
 
 const binary = z.string().regex(/^[\w-]+$/);
 const id = binary.max(MAX_ID_LENGTH);
