@@ -141,7 +141,7 @@ const schema = group({
     store: having<SessionStore>(['get', 'set', 'destroy'], 'an express-session store').optional(),
     cookie: group({
       domain: z.string().optional(),
-      secure: z.union([z.boolean(), z.literal('auto')]).optional(),
+      secure: z.literal([true, false, 'auto'], "give true, false or 'auto'").optional(),
       sameSite: z.enum(['lax', 'strict', 'none']).optional(),
     }).optional(),
   }).prefault({}),
@@ -149,8 +149,8 @@ const schema = group({
   requireStrongProof: callback<Settings['requireStrongProof']>().optional(),
   rhythm: group({
     mode: z
-      .union(
-        [z.enum(['enforce', 'monitor']), callback<Settings['rhythm']['mode']>()],
+      .custom<Settings['rhythm']['mode']>(
+        (value) => value === 'enforce' || value === 'monitor' || typeof value === 'function',
         "give 'enforce', 'monitor' or a function",
       )
       .default('enforce'),

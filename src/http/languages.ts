@@ -28,8 +28,8 @@ export const languageOptions = {
     .optional(),
   pickLanguage: z.custom<LanguageOptions['pickLanguage']>(isFunction, 'give a function').optional(),
   messages: z
-    .union(
-      [z.record(z.string(), z.string()), z.custom<LanguageOptions['messages']>(isFunction)],
+    .custom<LanguageOptions['messages']>(
+      (value) => isFunction(value) || z.record(z.string(), z.string()).safeParse(value).success,
       'give an object of strings, or a function',
     )
     .optional(),

@@ -1,6 +1,6 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { SHIPPED_MODEL } from '../../src/meter/model/file.js';
 import { createSealer } from '../../src/store/sealer.js';
@@ -84,7 +84,7 @@ it("takes no code while an account's codes are damaged, and an admin's link mend
   expect((await enrolText(client, owner.type, NEW_PASSWORD)).recoveryCodes).toHaveLength(10);
 });
 
-it('opens no sealed value that was altered, cut or moved', () => {
+it('opens no sealed value that was altered, cut or moved', async () => {
   const sealer = createSealer([SECRET]);
   const refusal = expect.objectContaining({ code: expect.stringMatching(/^(damaged_template|wrong_secret)$/) });
   const property = fc.property(fc.uint8Array(), fc.nat(), (plain, n) => {
@@ -94,7 +94,7 @@ it('opens no sealed value that was altered, cut or moved', () => {
     expect(() => sealer.open('here', flipped(sealed, n % sealed.length))).toThrow(refusal);
     expect(() => sealer.open('here', sealed.subarray(0, n % sealed.length))).toThrow(refusal);
   });
-  fc.assert(property, { seed: 1, numRuns: 500 });
+  await fc.assert(property, { seed: 1, numRuns: 500 });
 });
 
 it('lets nobody in with a damaged model file, and serves once it is replaced', async () => {

@@ -1,6 +1,6 @@
 import { on, once } from 'node:events';
 import { connect } from 'node:net';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, it, onTestFinished } from 'vitest';
 import WebSocket from 'ws';
 import { ERROR_STATUS } from '../../src/errors.js';
@@ -81,30 +81,24 @@ it('answers no body, query or header with a 5xx, on any route at any step', SLOW
   for (const [seed, { method, path, input, access }] of ROUTES.entries()) {
     const names = Object.keys(input?.shape ?? {});
     const body = fc.oneof({ arbitrary: bodyOf(names), weight: 9 }, { arbitrary: junk, weight: 1 });
-    const property = fc.asyncProperty(
-      body,
-      fc.boolean(),
-      fc.boolean(),
-      header,
-      async (given, asForm, asPage, agent) => {
-        const fields = Object.entries(Object(given)).map(([name, value]) => [
-          name,
-          typeof value === 'string' ? value : JSON.stringify(value),
-        ]);
-        const form = String(new URLSearchParams(fields));
-        const post = () =>
-          client.agent
-            .post(site.base + path)
-            .type(asForm ? 'form' : 'json')
-            .send(asForm ? form : JSON.stringify(given));
-        const request = method === 'GET' ? client.get(`${path}?${form}`) : post();
-        const reply = await request.accept(asPage ? 'html' : 'json').set('User-Agent', agent);
-        requests += 1;
-        expect(reply.status, `${method} ${path}: ${site.errors[0]?.stack}`).toBeLessThan(500);
-        if (reply.status >= 400 && !asPage && reply.body.error)
-          expect(ERROR_STATUS[reply.body.error.code]).toBe(reply.status);
-      },
-    );
+    const property = fc.property(body, fc.boolean(), fc.boolean(), header, async (given, asForm, asPage, agent) => {
+      const fields = Object.entries(Object(given)).map(([name, value]) => [
+        name,
+        typeof value === 'string' ? value : JSON.stringify(value),
+      ]);
+      const form = String(new URLSearchParams(fields));
+      const post = () =>
+        client.agent
+          .post(site.base + path)
+          .type(asForm ? 'form' : 'json')
+          .send(asForm ? form : JSON.stringify(given));
+      const request = method === 'GET' ? client.get(`${path}?${form}`) : post();
+      const reply = await request.accept(asPage ? 'html' : 'json').set('User-Agent', agent);
+      requests += 1;
+      expect(reply.status, `${method} ${path}: ${site.errors[0]?.stack}`).toBeLessThan(500);
+      if (reply.status >= 400 && !asPage && reply.body.error)
+        expect(ERROR_STATUS[reply.body.error.code]).toBe(reply.status);
+    });
     for (const arrive of access ? [arrivals.signedIn] : Object.values(arrivals)) {
       await arrive();
       await fc.assert(property, { seed, numRuns: names.length ? 20 : 2 });
@@ -118,7 +112,7 @@ it('enrols, scores and learns any timings that it takes, without a 5xx', SLOW, a
   const site = await startApp({ rhythm: { touch: true } });
   let [people, enrolled] = [0, 0];
   const entries = fc.array(lawfulSample, { minLength: 14, maxLength: 14 });
-  const property = fc.asyncProperty(entries, FITTING.device, async (arbitrary, device) => {
+  const property = fc.property(entries, FITTING.device, async (arbitrary, device) => {
     // Entries that are unlike each other never enrol, so the last to be given are one of them with a little noise.
     const wobble = (ms, n) => ms && Math.min(30_000, ms * (1 + 0.12 * Math.sin(n)));
     const alike = ({ hold, gap }, n) => ({
@@ -164,7 +158,7 @@ it('answers any socket message with a step or a 4xx, or closes', SLOW, async () 
     .map((each) => JSON.stringify(each));
   const message = fc.oneof({ arbitrary: json, weight: 8 }, { arbitrary: fc.uint8Array(), weight: 1 });
 
-  const property = fc.asyncProperty(fc.array(message), fc.nat(4), fc.boolean(), async (messages, roll, binary) => {
+  const property = fc.property(fc.array(message), fc.nat(4), fc.boolean(), async (messages, roll, binary) => {
     const { ticket } = (await client.post('/enrol/start', { factor: 'password' }).expect(200)).body;
     const socket = new WebSocket(`${site.url.replace('http', 'ws')}/auth/socket`);
     const replies = on(socket, 'message', { close: ['close'] });

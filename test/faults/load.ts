@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { advance, expectStored, landed, newLife, STEPS } from './life.js';
 
 const PHASES = [...new Set(STEPS.map(({ phase }) => phase))];
@@ -10,7 +10,7 @@ const USERS = 4;
  * part of the time that the step last took. After `recover`, every account must be whole. `look` gives the store.
  */
 export async function interruptLives(site, { times, fail, recover, look }) {
-  const moments = fc.sample(fc.noBias(fc.nat(1000)), { seed: 9, numRuns: times });
+  const moments = await fc.sample(fc.noBias(fc.nat(1000)), { seed: 9, numRuns: times });
   const tookMs = STEPS.map(() => 20);
   const lives = Array.from({ length: USERS }, () => newLife(site));
   const finished = [];

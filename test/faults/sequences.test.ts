@@ -1,5 +1,5 @@
 import { hash } from 'node:crypto';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { findAccount } from '../../src/store/accounts.js';
 import { listBrowsers } from '../../src/store/browsers.js';
@@ -71,7 +71,7 @@ async function attack({ stolen, situations, accounts = 'username' }, rob) {
   const options = { mail: true, limits, registration, signInWith: byEmail ? 'email' : 'username' };
   const site = await startApp(options, { after: (app, auth) => addAppRoutes(app, auth, passwords) });
   const store = await site.store();
-  const dice = fc.sample(fc.noBias(fc.nat()), { seed: 1, numRuns: 5000 });
+  const dice = await fc.sample(fc.noBias(fc.nat()), { seed: 1, numRuns: 5000 });
   let [rolls, requests, moves] = [0, 0, 0];
   const pick = (values) => values[dice[rolls++ % dice.length] % values.length];
 
@@ -109,7 +109,10 @@ async function attack({ stolen, situations, accounts = 'username' }, rob) {
       const all = [...PLAYS, ...SINGLE_MOVES.filter((_, i) => i % 2 === n % 2)].filter(
         ({ name }) => !without.test(name),
       );
-      const [order] = fc.sample(fc.shuffledSubarray(all, { minLength: all.length }), { seed: ++moves, numRuns: 1 });
+      const [order] = await fc.sample(fc.shuffledSubarray(all, { minLength: all.length }), {
+        seed: ++moves,
+        numRuns: 1,
+      });
       for (const move of order) {
         // A limit that the thief has run into would hide a missing guard behind it.
         if (PLAYS.includes(move)) await site.auth.accounts.unlock({ id: owner.user.id });

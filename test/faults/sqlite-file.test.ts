@@ -109,10 +109,10 @@ describe('keygait backup', () => {
   });
 });
 
-it('refuses text with a NUL, and does not store the part before it', async () => {
+it('stores text with a NUL whole, not only the part before it', async () => {
   await inspect(join(tempFolder(), 'keygait.sqlite'), async ({ db }) => {
-    await expect(writeSetting(db, 'phrase', 'before\0after')).rejects.toMatchObject({ code: 'database_unavailable' });
-    expect(await readSetting(db, 'phrase')).toBeUndefined();
+    await writeSetting(db, 'phrase', 'before\0after');
+    expect(await readSetting(db, 'phrase')).toBe('before\0after');
   });
 });
 

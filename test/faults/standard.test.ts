@@ -40,8 +40,13 @@ it('masks each password field, and offers to sign out on each page of an account
   const site = await startApp();
   const { client } = await signUp(site);
   await site.auth.accounts.grant('owner', 'admin');
-  for (const path of ['/register', '/login', '/account/password']) {
-    const fields = (await client.page(path)).text.match(/<input[^>]*name="(newP|p)assword"[^>]*>/g);
+  const stranger = browser(site);
+  for (const [visitor, path] of [
+    [stranger, '/register'],
+    [stranger, '/login'],
+    [client, '/account/password'],
+  ]) {
+    const fields = (await visitor.page(path)).text.match(/<input[^>]*name="(newP|p)assword"[^>]*>/g);
     for (const field of fields) expect(field).toContain('type="password"');
   }
   for (const path of ['/done', '/account', '/account/password', '/admin']) {

@@ -2,7 +2,7 @@ import { mkdtempSync, readFileSync, rmSync, statSync, writeFileSync } from 'node
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { crc32 } from 'node:zlib';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { afterAll, describe, expect, test } from 'vitest';
 import { loadMeter } from '../../src/meter/index.js';
 import { encodeModel, loadModel, SHIPPED_MODEL } from '../../src/meter/model/file.js';
@@ -39,10 +39,10 @@ test('the shipped list takes fewer than one random password in a million for its
   expect(hits).toBeLessThan(5);
 });
 
-test("a chain's predictions add up to 1 after any context", () => {
+test("a chain's predictions add up to 1 after any context", async () => {
   const corpus = new Corpus();
   const word = fc.string({ unit: fc.constantFrom(...'aabc'), maxLength: 8 });
-  for (const text of fc.sample(word, { seed: 1, numRuns: 300 })) corpus.add(markWhole(text), 1);
+  for (const text of await fc.sample(word, { seed: 1, numRuns: 300 })) corpus.add(markWhole(text), 1);
   const table = trainChain(corpus, { format: { bits: 30, levels: 1024, step: 0.005 }, memory: 3, minCount: 3 });
   const price = (codes) => priceByChain(table, 0.005, 3, codes);
   for (const context of ['', 'a', 'cb', 'abca', 'cccccc']) {
@@ -55,14 +55,14 @@ test("a chain's predictions add up to 1 after any context", () => {
   }
 });
 
-test('the blocklist holds whatever is one edit from an entry', () => {
+test('the blocklist holds whatever is one edit from an entry', async () => {
   const text = fc.string({ unit: fc.constantFrom(...'abc1'), minLength: 1, maxLength: 12 });
   const property = fc.property(text, fc.nat(12), fc.nat(1), fc.constantFrom('', 'z'), (entry, at, cut, put) => {
     const isBlocked = createBlocklist([{ blocklist: [entry] }]);
     expect(isBlocked(entry.slice(0, at) + put + entry.slice(at + cut))).toBe(true);
     expect(isBlocked(`y${entry}z`)).toBe(false);
   });
-  fc.assert(property, { seed: 2, numRuns: 1000 });
+  await fc.assert(property, { seed: 2, numRuns: 1000 });
 });
 
 test('the shipped model is within 16 MB, and is loaded once', async () => {
@@ -124,7 +124,7 @@ describe('a model is refused', () => {
       offset.map((end) => sound.subarray(0, end)),
     );
     let count = 0;
-    const property = fc.asyncProperty(damaged, async (bytes) => {
+    const property = fc.property(damaged, async (bytes) => {
       const model = join(folder, `fuzzed-${count++}.bin`);
       writeFileSync(model, bytes);
       await expect(loadMeter({ model })).rejects.toMatchObject({ code: 'damaged_model' });
@@ -134,7 +134,7 @@ describe('a model is refused', () => {
 
   test('or still works, when its header is altered and its checksum made to fit', async () => {
     const outcomes = [];
-    const property = fc.asyncProperty(
+    const property = fc.property(
       fc.nat(sound.readUInt32LE(16) - 1),
       fc.constantFrom(...'019-e"[{x'),
       async (at, character) => {

@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { loadMeter, REASONS } from '../../src/meter/index.js';
 
@@ -152,9 +152,9 @@ describe('a strong password is accepted', () => {
     'yakor chernila vorobey lopata',
   ])('%s', (password) => expect(meter.check(password)).toMatchObject({ acceptable: true, reasons: [] }));
 
-  test('when it is drawn at random', () => {
+  test('when it is drawn at random', async () => {
     const character = fc.noBias(fc.constantFrom(...'abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789'));
-    const drawn = fc.sample(fc.noBias(fc.string({ unit: character, minLength: 12, maxLength: 12 })), {
+    const drawn = await fc.sample(fc.noBias(fc.string({ unit: character, minLength: 12, maxLength: 12 })), {
       ...runs,
       numRuns: 5000,
     });
@@ -186,7 +186,7 @@ test('modules show their parts', () => {
   expect(modules.words).toBeCloseTo(10 * (8 / 17), 1);
 });
 
-test('any text gets a consistent verdict, the same each time, in fixed words', () => {
+test('any text gets a consistent verdict, the same each time, in fixed words', async () => {
   const unit = fc.oneof(
     fc.string({ unit: 'binary', maxLength: 3 }),
     fc.constantFrom('a', '12', ' ', 'love', '\ud800', '\x01', 'İ'),
@@ -203,5 +203,5 @@ test('any text gets a consistent verdict, the same each time, in fixed words', (
       expect(score >= 0 && score <= 10).toBe(true);
     for (const { message } of verdict.reasons) expect(messages).toContain(message);
   });
-  fc.assert(property, runs);
+  await fc.assert(property, runs);
 });

@@ -31,3 +31,7 @@ export async function freshDatabase(serverUrl = POSTGRES_URL) {
   url.searchParams.set('options', `-c search_path=${schema}`);
   return url.href;
 }
+
+/** Sets fields of an account behind keygait's back. */
+export const updateAccount = (db, id, fields) =>
+  db.updateTable('keygait_accounts').set(fields).where('id', '=', id).execute();

@@ -1,8 +1,8 @@
 import { describe, expect, it } from 'vitest';
 import { thresholdOf } from '../../src/rhythm/index.js';
-import { updateAccount } from '../../src/store/accounts.js';
 import { recentAttempts } from '../../src/store/attempts.js';
 import { startApp } from '../support/app.js';
+import { updateAccount } from '../support/database.js';
 import { browser, enrolText, NEW_PASSWORD, PASSWORD, signUp, typist } from '../support/people.js';
 import {
   accountOf,

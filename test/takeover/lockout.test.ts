@@ -1,6 +1,6 @@
 import { describe, expect, it, vi } from 'vitest';
-import { updateAccount } from '../../src/store/accounts.js';
 import { startApp, tokenOf } from '../support/app.js';
+import { updateAccount } from '../support/database.js';
 import { browser, NEW_PASSWORD, PASSWORD, signUp, thief } from '../support/people.js';
 import { bodyOf, DAY, errorOf, FAR_AWAY, MINUTE, matchIn, proveIn, resetToken, startWithOwner } from './scenes.js';
 

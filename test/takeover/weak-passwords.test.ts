@@ -3,10 +3,10 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { describe, expect, it, onTestFinished } from 'vitest';
 import { WEAK_IN_USE } from '../../src/flow/sign-in/monitor.js';
-import { updateAccount } from '../../src/store/accounts.js';
 import { refusalsSince } from '../../src/store/attempts.js';
 import { loadSecrets } from '../../src/store/secrets.js';
 import { quickHasher, startApp } from '../support/app.js';
+import { updateAccount } from '../support/database.js';
 import { browser, enrolText, NEW_PASSWORD, PASSWORD, typist } from '../support/people.js';
 import { bodyOf, matchIn, proveIn, resetToken, STALE, settle, startWithOwner } from './scenes.js';
 
