@@ -69,6 +69,12 @@ export class RequestError extends Error {
 
 const NO_ANSWER: Refusal = { code: 'network_error', message: 'The server did not answer. Please try again.' };
 
+/** Asks for replies in the language of the page that will show them, which need not be the browser's. */
+function pageLanguage(): Record<string, string> {
+  const tag = globalThis.document?.documentElement.lang ?? '';
+  return /^[a-z]{2,3}(-[a-z\d]+)*$/i.test(tag) ? { 'accept-language': tag } : {};
+}
+
 /** Posts `body` as JSON, or makes a GET without one. */
 export async function request<Reply>(url: string, body?: object, headers: Record<string, string> = {}): Promise<Reply> {
   let response: Response | undefined;
@@ -77,7 +83,12 @@ export async function request<Reply>(url: string, body?: object, headers: Record
     response = await fetch(url, {
       method: body ? 'POST' : 'GET',
       credentials: 'include',
-      headers: { ...headers, accept: 'application/json', ...(body && { 'content-type': 'application/json' }) },
+      headers: {
+        ...pageLanguage(),
+        ...headers,
+        accept: 'application/json',
+        ...(body && { 'content-type': 'application/json' }),
+      },
       body: body && JSON.stringify(body),
     });
     reply = response.status === 204 ? {} : await response.json();

@@ -38,7 +38,8 @@ function isNamedInTemplates(directory: string, key: string): boolean {
  */
 export function createKeyCheck(templateDirectory?: string): (keys: string[]) => string[] {
   const real = realKeys();
-  const met = new Set([...real, ...retiredKeys()]);
+  // A translation that began as a copy of a shipped file has its `$comment`.
+  const met = new Set([...real, ...retiredKeys(), '$comment']);
 
   function findFault(key: string): string[] {
     if (met.has(key)) return [];

@@ -39,6 +39,18 @@ describeInChromium('an app’s own forms', (newPage) => {
     expect(await isSignedIn(page, url)).toBe(true);
   });
 
+  test.each([
+    ['<html lang="en">', 'too short'],
+    ['<html lang="fr-CA">', 'trop court'],
+    ['<html>', 'zu kurz'],
+  ])('the meter in a German browser speaks the language of %s', async (root, words) => {
+    const { url } = await startWithPage(root + METER_FIELD);
+    const page = await newPage({ locale: 'de' });
+    await page.goto(`${url}/own`);
+    await field(page, 'Password').fill('abc');
+    await visit.shows(page, words);
+  });
+
   test('the documented React form signs in by rhythm', async () => {
     const contents = `${guide.match(/```jsx\n(.*?)```/s)![1]}
       import { StrictMode } from 'react';

@@ -1,5 +1,5 @@
 import { on, once } from 'node:events';
-import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import express from 'express';
@@ -68,6 +68,21 @@ describe('the language of a request', () => {
     expect(error).toMatchObject({
       message: expect.stringContaining('ungültig'),
       hint: expect.stringContaining('factor'),
+    });
+  });
+
+  it('keeps the English of an error that is meant for programmers to its hint', async () => {
+    const site = await startApp();
+    const unreadable = await speaking(site, 'de').agent.post('/auth/login').type('json').send('{');
+    expect(unreadable.body.error).toMatchObject({
+      message: expect.stringContaining('ungültig'),
+      hint: 'The body of the request could not be read.',
+    });
+    const overHttp = await startApp({ origin: 'https://example.com' });
+    expect((await wrongLogin(speaking(overHttp, 'de'))).body.error).toMatchObject({
+      code: 'insecure_connection',
+      message: 'Bei uns ist etwas schiefgegangen.',
+      hint: expect.stringContaining('trust proxy'),
     });
   });
 
@@ -158,6 +173,11 @@ describe('an app with words of its own', () => {
     expect(site.errors.map(({ message }) => message)).toEqual([expect.stringMatching(fault)]);
   });
 
+  it('can start a translation from a copy of a shipped file', async () => {
+    const messages = { ...JSON.parse(readFileSync('config/languages/de.json', 'utf8')), 'page.lang': 'nl' };
+    expect(langOf(await loginPage(await startApp({ messages }), 'de'))).toBe('nl');
+  });
+
   it('may have keys of its own for its templates', async () => {
     const pages = templates({ 'login.eta': "<%= it.t('field.role') %> <%= it.t('plan.' + 'gold') %>" });
     const site = await startApp({ pages, messages: { 'field.role': 'Role', 'plan.gold': 'Gold' } });
@@ -172,7 +192,7 @@ describe('mail', () => {
   }
 
   it("is in the language of the sign-up, and then of the owner's own sign-ins alone", async () => {
-    const site = await startApp({ mail: true, siteName: 'Acme' });
+    const site = await startApp({ mail: true, siteName: 'Acme', rhythm: { strictness: 'relaxed' } });
     const [owner, type] = [speaking(site, 'de-AT'), typist(1)];
     const signIn = (from, typing) =>
       from.post('/login', { username: 'owner', password: PASSWORD, sample: typing(PASSWORD) });
@@ -184,10 +204,10 @@ describe('mail', () => {
       .post('/confirm', { token: tokenOf(confirm.link) })
       .expect(200);
 
-    await signIn(speaking(site, 'es'), thief());
-    expect((await site.takeMail('new_browser')).language).toBe('de');
     // A match in a new browser may be a false accept.
     expect((await signIn(speaking(site, 'es'), type)).body.next).toBe('done');
+    await signIn(speaking(site, 'es'), thief());
+    for (let sent = 0; sent < 2; sent++) expect((await site.takeMail('new_browser')).language).toBe('de');
     expect((await resetMail(site)).language).toBe('de');
 
     for (const asked of ['fr', '*', 'ja']) {

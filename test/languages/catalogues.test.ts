@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import { globSync, readFileSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
 import { makePhrase } from '../../src/factors/rhythm/phrase.js';
 import { phraseWords } from '../../src/factors/rhythm/phrase-words.js';
@@ -23,6 +23,17 @@ describe.each(SHIPPED_LANGUAGES.slice(1))('config/languages/%s.json', (language)
     expect(withLinks.length).toBeGreaterThan(0);
     for (const text of withLinks) expect(text).toMatch(/^\{link\}$/m);
   });
+});
+
+it("has no word in a user's template that is not from a message", () => {
+  const templates = globSync('templates/**/*.eta', { exclude: ['templates/admin/**'] });
+  const wordsIn = (file) =>
+    readFileSync(file, 'utf8')
+      .replace(/<%.*?%>/gs, '')
+      .replace(/<[^>]*?(?:\b(?:alt|title|placeholder|aria-label)="([^"]*)"[^>]*)?>/g, ' $1 ')
+      .match(/\p{L}+/gu) ?? [];
+  expect(templates.length).toBeGreaterThan(50);
+  expect(templates.flatMap(wordsIn)).toEqual([]);
 });
 
 it('falls back to English for a key that a language lacks', () => {

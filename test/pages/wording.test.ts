@@ -26,7 +26,8 @@ test('words an error by its code and field, in the site’s language', async () 
   const messages = {
     'error.invalid_request.email': 'Keine Adresse.',
     'error.invalid_request': 'Ungültig.',
-    'error.too_many_requests.minutes': 'In {minutes} Minuten.',
+    'page.lang': 'de',
+    'error.too_many_requests': 'In {wait}.',
   };
   const client = browser(await startApp({ messages, limits: { failuresPerAddress: 1 } }));
   const register = async (more) =>

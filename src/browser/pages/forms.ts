@@ -55,7 +55,7 @@ export function submitInPlace(form: HTMLFormElement): void {
       document.querySelector('#error')?.toggleAttribute('hidden', true);
       form.querySelector('[aria-invalid]')?.removeAttribute('aria-invalid');
       box.hidden = false;
-      box.querySelector('p')!.textContent = error.message;
+      box.querySelector('p')!.textContent = error.code === 'network_error' ? box.dataset.offline! : error.message;
       form.querySelector<HTMLInputElement>('#code')?.select();
     }
   });

@@ -10,7 +10,7 @@ function placeholdersOf(wording: Wording, { details }: KeygaitError): Placeholde
 /**
  * An error in the reader's words. Its key is `error.CODE`, followed by its `problem` or `field` where it has one. An
  * error with no key keeps its own message. If that is meant for programmers, `error.CODE.form` takes its place on a
- * page and in a translated reply, where the programmer's message becomes the `hint`.
+ * page and in a translated reply, where the programmer's message becomes the `hint`. So does a fault of the set-up.
  */
 export function errorMessage(
   wording: Wording,
@@ -27,6 +27,7 @@ export function errorMessage(
   // An `invalid_request` that names no field was not the validator's, and has been worded for people.
   const plain = (field || error.code !== 'invalid_request') && wording.find([`${general}.form`], values);
   if (plain && shownOn === 'page') return { message: plain };
-  if (plain && shippedFor(wording.language) !== 'en') return { message: plain, hint: error.message };
+  const standIn = error.status >= 500 ? plain || wording.text('error.internal_error') : plain;
+  if (standIn && shippedFor(wording.language) !== 'en') return { message: standIn, hint: error.message };
   return { message: error.message };
 }

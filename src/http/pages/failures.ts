@@ -9,6 +9,9 @@ import { type ErrorBody, sendPage, wantsPage } from './render.js';
 /** Express would take a falsy error, or the word 'route', as leave to go on. */
 export const asError = (thrown: unknown): Error => (thrown instanceof Error ? thrown : new Error(String(thrown)));
 
+export const unreadableBody = (): KeygaitError =>
+  new KeygaitError('invalid_request', 'The body of the request could not be read.', { details: { field: 'body' } });
+
 /** body-parser's errors hold the raw body, password and all, so nothing of one is kept. */
 export function bodyFailure(error: unknown): KeygaitError | undefined {
   const { type, status } = Object(error);
@@ -17,7 +20,7 @@ export function bodyFailure(error: unknown): KeygaitError | undefined {
   if (status === 413) return new KeygaitError('body_too_large', 'The request is too large.');
   if (status === 415)
     return new KeygaitError('unsupported_media_type', 'Send JSON or a form, in UTF-8 and uncompressed.');
-  return new KeygaitError('invalid_request', 'The body of the request could not be read.');
+  return unreadableBody();
 }
 
 export function translateReasons(wording: Wording, reasons: readonly Reason[]): Reason[] {

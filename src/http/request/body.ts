@@ -1,7 +1,7 @@
 import express, { type Request, type Response } from 'express';
 import type { z } from 'zod';
 import { KeygaitError } from '../../errors.js';
-import { bodyFailure } from '../pages/failures.js';
+import { bodyFailure, unreadableBody } from '../pages/failures.js';
 import { runMiddleware } from './run-middleware.js';
 
 /** The largest real body, a 256-character password with its sample in a form, is under half of this. */
@@ -21,7 +21,7 @@ export async function readBody(req: Request, res: Response): Promise<unknown> {
   if (type === false) throw new KeygaitError('unsupported_media_type', 'Send JSON or a form.');
   if (type && !req.readableEnded) {
     const parsed = runMiddleware(type === 'json' ? parseJson : parseForm, req, res).catch((error) => {
-      throw bodyFailure(error) ?? new KeygaitError('invalid_request', 'The body of the request could not be read.');
+      throw bodyFailure(error) ?? unreadableBody();
     });
     // The parser would read an endless body to its end before refusing it.
     const overflow = new Promise((_, reject) => {
