@@ -43,6 +43,7 @@ export type MailKind =
   | 'reset'
   | 'code'
   | 'new_browser'
+  | 'passkey_used'
   | 'failed_tries'
   | 'factor_added'
   | 'factor_removed'

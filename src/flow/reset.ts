@@ -96,6 +96,8 @@ export interface ResetFacts {
   needsCode: boolean;
   /** The strong proofs that would do, if one is needed. */
   codes: ProofName[];
+  /** The account has passkeys, which the new password will leave working. */
+  keepsPasskeys: boolean;
   /** False where the app checks the password itself, so that an admin's link resets the second factor alone. */
   ownsPassword: boolean;
 }
@@ -104,9 +106,11 @@ export async function describeReset(services: Services, visitor: Visitor, value:
   const { token, account } = await inspectLink(services, ['reset', 'rescue'], value);
   const describe = async (tx: AccountTransaction): Promise<ResetFacts> => {
     const needsCode = needsProofBeside(tx, token);
-    const codes = needsCode ? availableProofs(tx, BY_LINK).map(({ name }) => name) : [];
+    const proofs = availableProofs(tx, BY_LINK).map(({ name }) => name);
+    const codes = needsCode ? proofs : [];
+    const keepsPasskeys = token.kind === 'reset' && proofs.includes('passkey');
     const { username, email } = account;
-    return { username, email, needsCode, codes, ownsPassword: account.passwordHash !== null };
+    return { username, email, needsCode, codes, keepsPasskeys, ownsPassword: account.passwordHash !== null };
   };
   return withAccount(services, account.id, visitor, describe, invalidLink);
 }

@@ -154,6 +154,7 @@ describeInChromium('passkeys', (newPage) => {
     const page = await newPage();
     await addAuthenticator(page, await authenticator.credentials());
     await page.goto((await site.takeMail('reset')).link);
+    await shows(page, 'Your passkeys keep working.');
     await field(page, 'New password').fill('password1');
     await press(page, 'Confirm with a passkey and set password');
     await page.locator('#error').waitFor();

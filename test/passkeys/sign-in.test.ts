@@ -33,6 +33,16 @@ describe('a sign-in with a passkey alone', () => {
     expect(events).toMatchObject([{ factor: 'passkey' }, { by: 'passkey' }]);
   });
 
+  it('tells the owner by mail, the first time in a browser', async () => {
+    const { site, owner, passkey } = await setUp({ mail: true }, { email: 'owner@example.com' });
+    await owner.client.post('/confirm', { token: tokenOf((await site.takeMail('confirm')).link) }).expect(200);
+    const phone = browser(site);
+    for (const client of [phone, owner.client, phone]) expect((await passkey.signIn(client)).status).toBe(200);
+    await phone.post('/forgot', { username: 'owner' });
+    await site.takeMail('reset');
+    expect(site.mails).toMatchObject([{ kind: 'passkey_used', to: 'owner@example.com' }]);
+  });
+
   it('stores nothing for a challenge or a wrong answer', async () => {
     const { site, passkey } = await setUp();
     const { db } = await site.store();

@@ -182,6 +182,7 @@ export const REPLIES: Record<string, z.ZodType> = {
     email: z.string().nullable(),
     needsCode: z.boolean(),
     codes,
+    keepsPasskeys: z.boolean(),
     ownsPassword: z.boolean(),
   }),
   ProofFacts: z.strictObject({ username: z.string(), fresh: z.boolean(), codes, canEnrol: z.boolean() }),

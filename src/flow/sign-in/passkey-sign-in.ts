@@ -1,3 +1,4 @@
+import { notifyOwner } from '../../accounts/mail/send.js';
 import type { SignInPolicy } from '../../accounts/policy.js';
 import type { Services } from '../../accounts/services.js';
 import { type AccountTransaction, withAccount } from '../../accounts/transaction.js';
@@ -50,6 +51,8 @@ export async function signInWithPasskey(
     refuseIfAppChecksPassword(tx);
     const opened = await openSignIn(tx, { policy: POLICY, passwordHash: null, device, allowance: 'passkey' });
     await spend();
+    // Passkeys sync, so one may have reached a device that is not the owner's.
+    if (!tx.browser) notifyOwner(tx, 'passkey_used');
     tx.emit('proofGiven', { factor: 'passkey', address: visitor.ip });
     return finish(tx, { warnings: await completeSignIn(tx, opened, 'passkey', { isProved: true }) });
   };
