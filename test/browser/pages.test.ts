@@ -28,7 +28,7 @@ describeInChromium('the pages', (newPage) => {
     await audit(page, 'register-refused');
 
     await visit.signIn(page, url);
-    expect(await autocompletes()).toEqual(['username', 'current-password']);
+    expect(await autocompletes()).toEqual(['username webauthn', 'current-password']);
     expect(await focused()).toBe('password');
     await audit(page, 'login-refused');
 

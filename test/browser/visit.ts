@@ -44,7 +44,7 @@ export const phraseOn = (page: Page) => page.locator('#phrase').innerText();
 /** Makes `count` entries on the enrolment page, none of them the last. */
 export async function makeEntries(page: Page, text: string, count: number, person = owner) {
   const done = Number(await page.locator('#progress').getAttribute('aria-valuenow'));
-  await page.getByLabel('I agree').check();
+  await page.locator('#consent').check();
   await page.locator('#text').focus();
   for (let entry = done + 1; entry <= done + count; entry++) {
     await typeText(page, text, person(text));

@@ -10,8 +10,10 @@ import type { AccountTransaction } from '../transaction.js';
 import { userOf } from '../user.js';
 import type { Visitor } from '../visitor.js';
 
-export const wrongPassword = (): KeygaitError =>
-  new KeygaitError('invalid_credentials', 'That username or password is not right.');
+export const wrongPassword = ({ settings }: Services): KeygaitError =>
+  settings.signInWith === 'email'
+    ? new KeygaitError('invalid_credentials', 'That email or password is not right.', { details: { problem: 'email' } })
+    : new KeygaitError('invalid_credentials', 'That username or password is not right.');
 
 export interface Guess {
   /** Whose password it is: an account, or a name that has none. */
@@ -82,7 +84,7 @@ export async function checkPassword(
   if (!(await guessPassword(services, visitor, { target, hash, password })) || !account || !hash) {
     const who = account && { user: userOf(account) };
     services.emit('signInFailed', { ...who, at: 'password', address: visitor.ip }, visitor.request);
-    throw wrongPassword();
+    throw wrongPassword(services);
   }
   const { hashing } = services;
   const upgraded = (await hashing.isOutdated(hash)) ? await hashing.run((slot) => slot.hash(password)) : undefined;
@@ -90,7 +92,7 @@ export async function checkPassword(
   return {
     account,
     confirm(tx) {
-      if (tx.account.credentialVersion !== account.credentialVersion) throw wrongPassword();
+      if (tx.account.credentialVersion !== account.credentialVersion) throw wrongPassword(services);
       if (upgraded) tx.account.passwordHash = upgraded;
     },
   };

@@ -53,7 +53,7 @@ export async function signIn(services: Services, visitor: Visitor, credentials: 
     const { passwordHash } = tx.account;
     return startSecondFactor(tx, { policy, passwordHash, hasWeakPassword, entry: { text: password, sample }, device });
   };
-  return withAccount(services, account.id, visitor, withVisitor(goOn), wrongPassword);
+  return withAccount(services, account.id, visitor, withVisitor(goOn), () => wrongPassword(services));
 }
 
 /** The second half of a sign-in, after the password or the app's own check. docs/reference/flow.md has a diagram. */

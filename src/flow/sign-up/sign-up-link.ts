@@ -16,6 +16,7 @@ const ASSOCIATED_DATA = 'sign-up';
 /** Under `signInWith: 'email'` a sign-up waits in its link, sealed. There is no account until the link is used. */
 interface WaitingSignUp extends AcceptedSignUp {
   email: string;
+  returnTo: string | undefined;
   /** The hash of the token of the browser that it was made in. */
   browserHash: string;
 }
@@ -27,7 +28,7 @@ const givesWay = ({ unfinished, disabled }: Account): boolean => unfinished === 
 export async function mailSignUpLink(
   services: Services,
   before: Visitor,
-  signUp: AcceptedSignUp & { email: string },
+  signUp: Omit<WaitingSignUp, 'browserHash'>,
 ): Promise<StepResult> {
   const { store, settings } = services;
   const { email } = signUp;
@@ -72,10 +73,10 @@ export async function finishSignUp(
   services: Services,
   visitor: Visitor,
   link: Token,
-  password = '',
-): Promise<StepResult> {
+  { password = '', ...here }: { password?: string | undefined } & Pick<AcceptedSignUp, 'device' | 'wasFilledIn'>,
+): Promise<StepResult & Pick<WaitingSignUp, 'returnTo'>> {
   const waiting = openSignUp(services, link);
-  const { browserHash, ...signUp } = waiting;
+  const { browserHash, returnTo, ...signUp } = waiting;
   const guess = { target: { name: signUp.email }, hash: signUp.passwordHash, password };
   if (needsPassword(waiting, visitor) && !(await guessPassword(services, visitor, guess))) {
     throw new KeygaitError(
@@ -88,6 +89,8 @@ export async function finishSignUp(
   if (account && !givesWay(account)) throw invalidLink();
   // The invitation of an unfinished sign-up has been used, so its roles pass to the one that replaces it.
   const roles = account && signUp.links.length === 0 ? account.roles : signUp.roles;
-  const confirmed = { ...signUp, roles, emailVerified: 1 as const, links: [link.hash, ...signUp.links] };
-  return createAccount(services, visitor, confirmed, account && { account, givesWay });
+  // A link is often opened on another device, and that is the one to enrol.
+  const opener = here.device ? here : {};
+  const confirmed = { ...signUp, ...opener, roles, emailVerified: 1 as const, links: [link.hash, ...signUp.links] };
+  return { ...(await createAccount(services, visitor, confirmed, account && { account, givesWay })), returnTo };
 }

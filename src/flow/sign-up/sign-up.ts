@@ -36,6 +36,8 @@ export interface SignUpRequest {
   device?: Device | undefined;
   wasFilledIn?: boolean | undefined;
   fields: Record<string, unknown>;
+  /** Where the visitor was going. A sign-up that waits in a link keeps it there. */
+  returnTo?: string | undefined;
 }
 
 /** Gives a link that makes one account, with these roles. */
@@ -102,7 +104,8 @@ export async function signUp(services: Services, visitor: Visitor, request: Sign
     wasFilledIn,
     links: invitation ? [invitation.hash] : [],
   };
-  if (byEmail && !accepted.emailVerified) return mailSignUpLink(services, visitor, { ...accepted, email: username });
+  if (byEmail && !accepted.emailVerified)
+    return mailSignUpLink(services, visitor, { ...accepted, email: username, returnTo: request.returnTo });
 
   const result = await createAccount(services, visitor, accepted, holder && { account: holder, givesWay });
   if (email && settings.sendMail && !accepted.emailVerified) {

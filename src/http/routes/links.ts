@@ -4,8 +4,9 @@ import { confirmEmail } from '../../flow/account/email.js';
 import { describeReset, requestReset, resetPassword } from '../../flow/reset.js';
 import { describeSignUpLink, finishSignUp } from '../../flow/sign-up/sign-up-link.js';
 import { identityOf } from '../session/identity.js';
+import { keepReturnUrl } from '../session/return-url.js';
 import { acknowledge, pageUrl, saveAndAnswer } from './answers.js';
-import { code, device, optional, password, token, username } from './fields.js';
+import { code, device, flag, optional, password, token, username } from './fields.js';
 import { type Route, route } from './route.js';
 import { signInNameOf, siteFacts } from './sign-up.js';
 
@@ -78,13 +79,17 @@ export const linkRoutes: Route[] = [
     method: 'POST',
     path: '/confirm',
     summary: "Confirm an email. A sign-up's link answers with the next step, and in another browser takes the password",
-    input: link.extend({ password: optional(password) }),
+    input: link.extend({ password: optional(password), device, filled: flag }),
     reply: 'OkOrStep',
     async handle(call) {
       const { services, visitor, input } = call;
       const token = await findLink(services, ['confirm', 'signUp'], input.token);
-      if (token.kind === 'signUp')
-        return saveAndAnswer(call, await finishSignUp(services, visitor, token, input.password));
+      if (token.kind === 'signUp') {
+        const given = { password: input.password, device: input.device, wasFilledIn: input.filled };
+        const result = await finishSignUp(services, visitor, token, given);
+        if (result.returnTo) keepReturnUrl(call.http.options, call.req, result.returnTo);
+        return saveAndAnswer(call, result);
+      }
       await confirmEmail(services, token);
       const user = identityOf(call.req)?.user;
       if (user)

@@ -9,6 +9,7 @@ import { identityOf } from '../session/identity.js';
 import { recordOf } from '../session/record.js';
 import { offerReturnUrl, takeReturnUrl } from '../session/return-url.js';
 import { describeVerdict, strengthInput } from '../strength.js';
+import { safeReturn } from '../urls.js';
 import { saveAndAnswer } from './answers.js';
 import {
   code,
@@ -104,6 +105,7 @@ export const signUpRoutes: Route[] = [
         device,
         wasFilledIn: filled,
         fields,
+        returnTo: safeReturn(call.http.options, returnTo),
       });
       takeReturnUrl(call.http.options, call.req, call.res);
       return saveAndAnswer(call, result);
@@ -117,7 +119,10 @@ export const signUpRoutes: Route[] = [
     reply: 'Step',
     template: 'check-mail',
     ownPassword: true,
-    handle: async ({ input }) => ({ body: { next: 'confirm', email: input.email } }),
+    handle: async ({ req, input }) => ({
+      body: { next: 'confirm', email: input.email },
+      extra: { returnTo: recordOf(req).returnTo },
+    }),
   }),
   route({
     method: 'POST',
