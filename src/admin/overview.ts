@@ -8,14 +8,17 @@ import { refusalsSince } from '../store/attempts.js';
 import type { Tally } from '../store/daily-stats.js';
 import { DAY_MS } from '../time.js';
 import type { Evidence } from './rates/evidence.js';
+import { BROWSERS } from './rates/far-estimate.js';
+import type { Figure } from './rates/figure.js';
 import { forecastFrr, ownersAmong } from './rates/frr-forecast.js';
+import { FINE_UP_TO } from './rates/limits.js';
 import { type Rates, ratesOf } from './rates/rates.js';
 import { countOf, failed, KINDS, type Test } from './rates/sign-ins.js';
-import { RISKY, USUAL_STRICTNESS } from './rates/what-if.js';
+import { USUAL_STRICTNESS } from './rates/what-if.js';
 import { stateRulesOf } from './states.js';
 
-/** An FRR above this is worth acting on. */
-const HIGH_FRR = 0.1;
+/** Most sign-ins are in known browsers, so their limit also serves for the FRR of all browsers, or of one place. */
+const HIGH_FRR = FINE_UP_TO.known.frr;
 /** The trouble is said to be in one place if that has most of the rejections, this many, and this multiple of the others' rate. */
 const TROUBLE = { rejections: 5, factor: 2 };
 /** The share of accounts that should have a template before monitoring gives way to enforcing. */
@@ -67,6 +70,7 @@ export interface Summary {
 
 export interface Overview extends Rates {
   summary: Summary;
+  fineUpTo: typeof FINE_UP_TO;
   /** Templates that the FARs do not include yet, as just after a start. */
   waiting: number;
 }
@@ -87,23 +91,29 @@ function placeOfTrouble(judged: Tally[]): Place | null {
   return (places.filter(standsOut).sort((a, b) => b.rejections - a.rejections)[0] as Place | undefined) ?? null;
 }
 
+const isOver = (limit: number, { tooFew, rate }: Figure): boolean => !tooFew && rate! > limit;
+
 /** The first that applies. A setting that harms the whole site comes before single accounts. */
 function chooseNextStep(evidence: Evidence, rates: Rates, summary: Omit<Summary, 'nextStep'>): NextStep {
   const { strictness, typical } = evidence;
   const { observed } = rates.frr;
-  const { person } = rates.browsers.new.far;
+  const { person, script } = rates.browsers.new.far;
   const owners = ownersAmong(typical);
   const forecast = owners.mode === 'enforced' ? forecastFrr(owners, strictness) : null;
   const frr = (observed.tooFew ? forecast?.rate : observed.rate) ?? 0;
   const place = placeOfTrouble(typical.filter(KINDS.judged));
+  const letsInTooMany = isOver(FINE_UP_TO.new.person, person) || isOver(FINE_UP_TO.new.script, script);
+  // Accounts that fail on purpose must not talk an admin into a weaker setting.
+  const unswayedFrr = observed.without ? Math.min(frr, observed.without.rate ?? 0) : frr;
 
-  if (strictness < USUAL_STRICTNESS.min || (!person.tooFew && person.rate! > RISKY.far)) return 'raiseStrictness';
-  if (strictness > USUAL_STRICTNESS.max || (strictness > STRICTNESS.balanced && frr > HIGH_FRR))
+  if (strictness < USUAL_STRICTNESS.min || letsInTooMany) return 'raiseStrictness';
+  if (strictness > USUAL_STRICTNESS.max || (strictness > STRICTNESS.balanced && unswayedFrr > HIGH_FRR))
     return 'lowerStrictness';
   if (place?.where === 'touch' && place.rejections / place.signIns > HIGH_FRR) return 'helpTouch';
   if (summary.attacked) return 'reviewAttacked';
   if (summary.locked) return 'reviewLocked';
-  if (frr > HIGH_FRR) return 'helpRejected';
+  if (frr > HIGH_FRR || BROWSERS.some((browser) => isOver(FINE_UP_TO[browser].frr, rates.browsers[browser].frr)))
+    return 'helpRejected';
   if (rates.signIns.monitored > rates.signIns.judged + rates.signIns.unjudged) {
     const { challenged, ready } = rates.monitor;
     return challenged.tooFew || ready.rate! < READY_TO_ENFORCE ? 'keepMonitoring' : 'enforce';
@@ -142,5 +152,10 @@ export async function readOverview(services: Services, evidence: Evidence): Prom
     mostCounted: MOST_COUNTED,
     weakPasswordSignIns: refusals.find(({ reason }) => reason === WEAK_IN_USE)?.count ?? 0,
   };
-  return { ...rates, waiting, summary: { ...summary, nextStep: chooseNextStep(evidence, rates, summary) } };
+  return {
+    ...rates,
+    waiting,
+    fineUpTo: FINE_UP_TO,
+    summary: { ...summary, nextStep: chooseNextStep(evidence, rates, summary) },
+  };
 }

@@ -8,19 +8,28 @@ import { PROOF_FACTORS } from '../factors/index.js';
 import { recoveryCodesLeft } from '../factors/recovery-codes/index.js';
 import { listTemplates, readTemplate } from '../factors/rhythm/templates.js';
 import { findSignIn } from '../flow/report.js';
-import { type Device, MAX_TRIES } from '../rhythm/index.js';
+import { type Device, MAX_TRIES, thresholdOf } from '../rhythm/index.js';
 import { findLocks, findStates, type Lock, listInState, STATES, type State } from '../store/account-states.js';
 import { findAccount } from '../store/accounts.js';
-import { type Ranked, type Ranking, rankAccounts, searchAccounts } from '../store/admin-queries.js';
+import {
+  countTouchRejections,
+  type Ranked,
+  type Ranking,
+  rankAccounts,
+  searchAccounts,
+} from '../store/admin-queries.js';
 import { recentAttempts } from '../store/attempts.js';
 import { listBrowsers } from '../store/browsers.js';
 import { nameKey } from '../store/name-key.js';
 import type { Account, Attempt } from '../store/tables.js';
 import { type AccountSummary, summarise } from './accounts-api.js';
+import { failed, KINDS } from './rates/sign-ins.js';
 import { stateRulesOf } from './states.js';
 
 const PAGE_SIZE = 50;
 const ATTEMPTS_ON_USER_PAGE = 20;
+/** An owner is often rejected if this many of their latest sign-ins were. */
+const OFTEN_REJECTED = { rejections: 3, latest: 20 };
 
 export const LISTS = ['all', ...STATES, 'rejected', 'suspect'] as const;
 
@@ -32,6 +41,8 @@ export interface UserRow extends AccountSummary, Partial<Pick<Ranked, 'attempts'
   /** Its own strictness. */
   threshold: number | null;
   lastAttemptAt: number | null;
+  /** In the list `rejected`: how many of its `attempts` were on touch screens. */
+  onTouch?: number;
 }
 
 export interface UserQuery {
@@ -59,10 +70,14 @@ async function rowsOf(services: Services, accounts: Account[]): Promise<UserRow[
 
 async function rankedPage(services: Services, ranking: Ranking, after: string, size: number): Promise<UserPage> {
   const offset = /^\d{1,9}$/.test(after) ? Number(after) : 0;
-  const found = await rankAccounts(services.store.reader, stateRulesOf(services), ranking, { offset, limit: size + 1 });
-  const users = (await rowsOf(services, found.slice(0, size))).map((row, i) => {
+  const { reader } = services.store;
+  const found = await rankAccounts(reader, stateRulesOf(services), ranking, { offset, limit: size + 1 });
+  const rows = await rowsOf(services, found.slice(0, size));
+  const ids = rows.map(({ id }) => id);
+  const onTouch = ranking === 'rejected' ? await countTouchRejections(reader, ids) : undefined;
+  const users = rows.map((row, i) => {
     const { attempts, disowned, latestAt } = found[i]!;
-    return { ...row, attempts, disowned, latestAt };
+    return { ...row, attempts, disowned, latestAt, ...(onTouch && { onTouch: onTouch(row.id) }) };
   });
   return { users, next: found.length > size ? String(offset + size) : null };
 }
@@ -97,6 +112,8 @@ export interface AttemptRow
     Record<AttemptFlag, boolean> {
   /** The IP address. */
   address: string;
+  /** The score that would have passed. Null with no try, and for a sign-in of format 1. */
+  needed: number | null;
 }
 
 export interface AttemptPage {
@@ -110,7 +127,22 @@ function attemptRowOf(attempt: Attempt): AttemptRow {
   const flags = { monitor: !!attempt.monitor, sampled: !!attempt.sampled, matched: !!attempt.matched };
   // The last digits of a score are of no use to a reader, and would be to someone working back to the timings.
   const rounded = score === null ? null : Math.round(10 * score) / 10;
-  return { at, outcome, device, text, tries, score: rounded, ...flags, label, address: ip, agent, browser, strictness };
+  const needed = browser && strictness !== null ? thresholdOf(strictness, browser) : null;
+  return {
+    at,
+    outcome,
+    device,
+    text,
+    tries,
+    score: rounded,
+    needed,
+    ...flags,
+    label,
+    address: ip,
+    agent,
+    browser,
+    strictness,
+  };
 }
 
 export const findAttemptRow = (services: Services, id: string, at: number): Promise<AttemptRow> =>
@@ -134,6 +166,8 @@ export interface UserDetails extends AttemptPage {
     locks: Lock[];
     /** Where no rhythm try is left: in new browsers, and in how many known ones. */
     triesSpent: { newBrowsers: boolean; knownBrowsers: number };
+    /** Of the owner's latest sign-ins that rhythm judged. Null unless it rejected several. */
+    oftenRejected: Record<'rejections' | 'signIns' | 'onTouch', number> | null;
     /** The strong proofs that it has. */
     proofs: string[];
     authenticator: boolean;
@@ -142,6 +176,14 @@ export interface UserDetails extends AttemptPage {
   siteThreshold: number;
   /** Of a template, only its fitness is shown: the rest would tell the password's length and timings. */
   templates: { text: Text; device: Device; updatedAt: number; fitness: number[] }[];
+}
+
+async function findOftenRejected({ store }: Services, id: string): Promise<UserDetails['account']['oftenRejected']> {
+  const judged = (await recentAttempts(store.reader, id, OFTEN_REJECTED.latest)).filter(KINDS.judged);
+  const rejected = judged.filter(failed);
+  if (rejected.length < OFTEN_REJECTED.rejections) return null;
+  const onTouch = rejected.filter(({ device }) => device === 'touch').length;
+  return { rejections: rejected.length, signIns: judged.length, onTouch };
 }
 
 export async function describeUser(services: Services, id: string, before?: number): Promise<UserDetails> {
@@ -158,18 +200,19 @@ export async function describeUser(services: Services, id: string, before?: numb
       fitness: readTemplate(tx, listed.text, listed.device)?.template.fitness ?? [],
     })),
   }));
-  const [[row], locks, browsers, siteThreshold, attempts] = await Promise.all([
+  const [[row], locks, browsers, siteThreshold, attempts, oftenRejected] = await Promise.all([
     rowsOf(services, [account]),
     findLocks(reader, stateRulesOf(services), id),
     listBrowsers(reader, id),
     siteStrictness(services, reader),
     listAttempts(services, id, before, ATTEMPTS_ON_USER_PAGE),
+    findOftenRejected(services, id),
   ]);
   const isSpent = ({ tries }: { tries: number }): boolean => tries >= MAX_TRIES;
   const triesSpent = { newBrowsers: isSpent(account), knownBrowsers: browsers.filter(isSpent).length };
   const { consentedAt, reportedAt } = account;
   return {
-    account: { ...row!, consentedAt, reportedAt, locks, triesSpent, ...factors },
+    account: { ...row!, consentedAt, reportedAt, locks, triesSpent, oftenRejected, ...factors },
     siteThreshold,
     templates,
     ...attempts,

@@ -207,8 +207,8 @@ async function simulateWeeks(real: Services): Promise<void> {
     now = end - day * DAY_MS;
     const attendance = new Date(now).getUTCDay() % 6 ? 0.95 : 0.85;
     for (const person of people) {
-      now += DAY_MS / PEOPLE / 2;
       if (person.hasLeaked && random() < 0.2) await thiefSignsIn(world, person);
+      now += (random() * DAY_MS) / PEOPLE;
       if (random() < attendance) await ownerSignsIn(world, person);
     }
     const members = Math.min(PEOPLE, 40 + DAYS - day);

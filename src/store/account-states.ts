@@ -40,13 +40,17 @@ function locks({ now, limits }: StateRules): RawBuilder<unknown> {
       where "codesLockedUntil" > 0 and "codesLockedUntil" > ${now}`;
 }
 
-/** The present password was used in a reported sign-in, or lately in a stopped one that nobody has owned. */
+/**
+ * The present password was used in a reported sign-in, or lately in a stopped one that nobody has owned. One that stopped
+ * in a known browser is nearly always the owner's, and does not count.
+ */
 function attacked(rules: StateRules): RawBuilder<unknown> {
   const { now, underWayMs, attackLastsMs } = rules;
   return sql`select id from keygait_accounts where "reportedAt" is not null
     union all select attempt."accountId"
       from keygait_attempts as attempt join keygait_accounts as account on account.id = attempt."accountId"
       where (attempt.outcome = 'open' or attempt.label = 'impostor') and attempt.label is null
+        and coalesce(attempt.browser, 'new') = 'new'
         and attempt.at > ${now - attackLastsMs} and attempt.at > account."passwordSetAt" and ${wasStopped(rules)}
         and (attempt.at < ${now - underWayMs} or attempt.tries >= ${MAX_TRIES})`;
 }

@@ -113,6 +113,20 @@ export interface Ranked extends Account {
   latestAt: number;
 }
 
+/** Gives how many of the rejections that `rankAccounts` counts for any of these accounts were on touch screens. */
+export async function countTouchRejections(db: Db, ids: string[]): Promise<(id: string) => number> {
+  if (ids.length === 0) return () => 0;
+  // The device is not in the indexes, so it is looked up for these accounts alone.
+  const { rows } = await sql<{ id: string; count: number }>`
+    select rejected."accountId" as id, count(*) as count
+    from (${rejections()}) as rejected join keygait_attempts as attempt
+      on attempt."accountId" = rejected."accountId" and attempt.at = rejected.at
+    where rejected."accountId" in (${sql.join(ids)}) and attempt.device = 'touch'
+    group by rejected."accountId"`.execute(db);
+  const counts = new Map(rows.map(({ id, count }) => [id, count]));
+  return (id) => counts.get(id) ?? 0;
+}
+
 /** The accounts with most attempts of a kind. Those with reported ones come first. */
 export async function rankAccounts(
   db: Db,

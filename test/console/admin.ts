@@ -1,6 +1,9 @@
 import { parse } from 'csv-parse/sync';
+import { templateName, toBytes } from '../../src/factors/rhythm/templates.js';
+import { enrol, simulateTypist } from '../../src/rhythm/index.js';
 import { blankAccount, insertAccount } from '../../src/store/accounts.js';
 import { saveAttempt } from '../../src/store/attempts.js';
+import { loadSecrets } from '../../src/store/secrets.js';
 import { startApp } from '../support/app.js';
 import { browser, signUp, thief } from '../support/people.js';
 
@@ -58,6 +61,17 @@ export async function addHistories(site, prefix, count, history) {
       for (const [i, fields] of history(n).entries()) await saveAttempt(tx, attempt(prefix + n, now - i, fields));
     }
   });
+}
+
+/** Adds accounts with the password templates of simulated typists, whom some modelled impostors resemble. */
+export async function addTemplates(site, prefix, count, fields = {}) {
+  const { db, sealer } = await site.store();
+  for (let seed = 0; seed < count; seed++) {
+    const template = await enrol(Array.from({ length: 8 }, simulateTypist(8, { seed })));
+    await addAccount(db, prefix + seed, { enrolled: 1, consentedAt: 1, ...fields });
+    const secrets = await loadSecrets(db, sealer, prefix + seed);
+    await secrets.write(templateName('password', 'keyboard'), toBytes({ template, cohort: 0 }), 1);
+  }
 }
 
 /** A page's words, as a reader sees them. */

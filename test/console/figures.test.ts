@@ -132,7 +132,12 @@ describe('curves', () => {
   const frrOf = (threshold) => share(play(threshold).map(({ matched }) => !matched));
   const random = seeded(4);
   const trials = times(50, () => trial(times(100, () => 2 * normal(random) - 2)));
-  const curves = curvesOf(play(0), trials, 0);
+  const inKnown = trials.map((each) => ({
+    ...each,
+    browser: 'known',
+    scores: each.scores.map((score) => score - thresholdOf(0, 'new') + thresholdOf(2, 'known')),
+  }));
+  const curves = curvesOf(play(0), [...trials, ...inKnown], 0);
   const at = (threshold) => curves.points.find((point) => point.threshold === threshold);
 
   it('give the exact FRR at and below the threshold in force', () => {
@@ -149,11 +154,12 @@ describe('curves', () => {
     }
   });
 
-  it('cross at the EER, which is absent without both rates', () => {
-    const { rate, threshold, low, high } = eerOf(curves, 'modelled');
-    expect(farAt(trials, threshold).modelled.rate).toBeCloseTo(rate, 2);
+  it('cross at the EER, which sets owners against thieves in the same kind of browser', () => {
+    const { rate, threshold, low, high, far } = eerOf(curves, inKnown);
+    expect(far).toBe('modelled');
+    expect(farCurve(inKnown, 'known')(threshold).modelled.rate).toBeCloseTo(rate, 2);
     expect(Math.abs(rate / frrOf(threshold) - 1)).toBeLessThan(1 / 3);
     expect([low < rate, rate < high]).toEqual([true, true]);
-    expect(eerOf(curves, 'measured')).toBeNull();
+    expect(eerOf(curvesOf(play(0), trials, 0), trials)).toBeNull();
   });
 });

@@ -3,7 +3,7 @@ import { WEAK_IN_USE } from '../../src/flow/sign-in/monitor.js';
 import { thresholdOf } from '../../src/rhythm/index.js';
 import { countRefusal } from '../../src/store/attempts.js';
 import { signUp } from '../support/people.js';
-import { addHistories, failThrice, REJECTED, startConsole, wordsOf } from './admin.js';
+import { addHistories, addTemplates, failThrice, REJECTED, startConsole, wordsOf } from './admin.js';
 
 const times = (count, fields = {}) => Array(count).fill(fields);
 
@@ -24,11 +24,21 @@ describe('the overview', () => {
     expect(splits.find(({ value }) => value === 'touch').observed.tooFew).toBe(true);
     expect(summary.nextStep).toBe('helpTouch');
     const words = await wordsOf(admin, '/admin');
-    expect(words).toContain('5 owners were troubled: rhythm did not recognise them in 14 of 104 sign-ins');
-    expect(words).toContain('12 of those sign-ins were on touch screens, where 50.0% failed.');
+    expect(words).toContain(
+      '5 owners were troubled: their typing rhythm was not recognised in 14 of the site’s 104 sign-ins',
+    );
+    expect(words).toContain('12 of those were on touch screens, where 50.0% of sign-ins failed.');
     expect(words).toContain('One sign-in had the right password and did not get in.');
     expect(words).toContain('One account is under attack now.');
-    expect(words).toContain('Too few None yet Needs 30, from at least 5 accounts');
+    expect(words).toContain('Too few None yet Needs 30 sign-ins, from at least 5 accounts');
+    expect(words).toContain('Needs 5 accounts that have enrolled their rhythm');
+
+    const { users } = await read('/admin/users?list=rejected');
+    expect(users.map(({ attempts, onTouch }) => `${onTouch}/${attempts}`).join(' ')).toBe('4/4 4/4 4/4 0/1 0/1');
+    expect(await wordsOf(admin, `/admin/user?id=${users[0].id}`)).toMatch(
+      /Often rejected .* 4 of their last 8 .* add a passkey/,
+    );
+    expect(await wordsOf(admin, `/admin/user?id=${users[4].id}`)).toContain('in good order');
   });
 
   it('gives each kind of browser its own rates', async () => {
@@ -36,7 +46,7 @@ describe('the overview', () => {
     await addRegulars(site);
     const away = { browser: 'new' };
     await addHistories(site, 'away', 20, () => [{ ...REJECTED, ...away }, ...times(3, away)]);
-    for (let seed = 1; seed <= 5; seed++) await signUp(site, { username: `user${seed}`, seed });
+    await addTemplates(site, 'typist', 8);
 
     const { browsers, far, summary } = await read('/admin');
     expect([browsers.known.frr.rate, browsers.new.frr.rate]).toEqual([0.025, 0.25]);
@@ -45,8 +55,45 @@ describe('the overview', () => {
     expect(far.modelled).toEqual(browsers.new.far.modelled);
     expect(summary.troubled.mostly).toMatchObject({ where: 'newBrowser', rejections: 20 });
     expect(await wordsOf(admin, '/admin')).toMatch(
-      /get into (under )?[\d.]+% of accounts, and a script into (under )?[\d.]+%/,
+      /get into (under )?[\d.]+% of accounts, and a script that fakes typing into (under )?[\d.]+%/,
     );
+  });
+
+  it('says of each rate whether it is fine, and acts on one that is high', async () => {
+    const { site, admin, read } = await startConsole();
+    await addHistories(site, 'home', 40, () => times(6));
+    await addHistories(site, 'away', 20, (n) => times(2, { ...(n < 8 && REJECTED), browser: 'new' }));
+    const words = await wordsOf(admin, '/admin');
+    expect(words).toMatch(/Known browsers .* Up to 10% is fine\. 0\.0% Fine .* Up to 25% is fine\. 40\.0% High/);
+    expect((await read('/admin')).summary.nextStep).toBe('helpRejected');
+
+    await addTemplates(site, 'lenient', 8, { threshold: -6 });
+    expect((await read('/admin')).summary.nextStep).toBe('raiseStrictness');
+    expect(await wordsOf(admin, '/admin')).toMatch(/Up to 2% is fine\. [\d.]+% High/);
+  });
+
+  it('does not advise a lower strictness on the word of a few accounts, and warns where one is chosen', async () => {
+    const { site, admin, read } = await startConsole({ rhythm: { strictness: 1 } });
+    const pages = ['/admin/threshold', '/admin/threshold/confirm?threshold=0'];
+    await addRegulars(site, { strictness: 1 });
+    for (const path of pages) expect(await wordsOf(admin, path)).not.toContain('sway these rates');
+
+    await addHistories(site, 'few', 2, () => times(10, { ...REJECTED, strictness: 1 }));
+    expect(await read('/admin')).toMatchObject({
+      frr: { observed: { rate: 0.22 } },
+      summary: { nextStep: 'helpRejected' },
+    });
+    for (const path of pages) expect(await wordsOf(admin, path)).toContain('sway these rates');
+  });
+
+  it('says how many are needed on every page that has too few', async () => {
+    const { admin } = await startConsole();
+    for (const path of ['/admin', '/admin/details', '/admin/threshold', '/admin/threshold/confirm?threshold=1']) {
+      const rests = (await wordsOf(admin, path)).split(/Too few(?! Too few)/).slice(1);
+      expect(rests.length, path).toBeGreaterThan(0);
+      const explained = path.includes('confirm') ? rests.slice(-1) : rests;
+      for (const rest of explained) expect(rest, path).toMatch(/needs (about )?\d+/i);
+    }
   });
 
   it("shows the forecast after the strictness is raised, and never the old one's FRR", async () => {
@@ -64,7 +111,7 @@ describe('the overview', () => {
     expect(raised).toMatchObject({ frr: { observed: { count: 0 } }, leftOut: { otherStrictness: 80 } });
     expect(raised.summary.nextStep).toBe('lowerStrictness');
     const words = await wordsOf(admin, '/admin');
-    expect(words).toMatch(new RegExp(`forecast [^%]* ${(100 * forecast.rate).toFixed(1)}%`));
+    expect(words).toMatch(new RegExp(`forecast [^%]* Up to 10% is fine. ${(100 * forecast.rate).toFixed(1)}%`));
 
     await addHistories(site, 'later', 20, () => [{ ...REJECTED, strictness: 2.3 }, { strictness: 2.3 }]);
     expect((await read('/admin')).browsers.known).toMatchObject({ frr: { rate: 0.5, count: 40 }, frrForecast: null });

@@ -46,7 +46,7 @@ describeInChromium('the console in a browser', (newPage) => {
       await page.goto(link);
       expect(await page.title()).toMatch(/Overview.*simulated/);
       const summary = await page.getByRole('region', { name: 'What is happening' }).innerText();
-      expect(summary).toMatch(/owners were troubled.*on touch screens.*did not get in.*a script into/s);
+      expect(summary).toMatch(/owners were troubled.*on touch screens.*did not get in.*a script that/s);
       expect(await page.locator('#next-step').innerText()).toContain('touch screens');
       await audit(page, 'console-overview');
       await click(page, 'See which owners', 'link');
@@ -82,7 +82,7 @@ describeInChromium('the console in a browser', (newPage) => {
       await audit(page, 'console-confirm-strictness');
       await page.getByRole('checkbox').check();
       await click(page, 'Apply');
-      expect(await page.locator('#lead').innerText()).toContain(`is ${strictness}.`);
+      expect(await page.locator('#lead').innerText()).toContain(`It is ${strictness}.`);
       await click(page, 'Overview', 'link');
       expect(await page.getByRole('region', { name: 'New browsers' }).innerText()).toContain(`${far.toFixed(1)}%`);
       expect(await page.locator('#next-step').innerText()).toContain('Raise the strictness');
@@ -172,6 +172,11 @@ describeInChromium('the console in a browser', (newPage) => {
     await give((await site.takeMail('code')).code);
 
     // This admin never saved their recovery codes, so those are shown on the way back.
+    const codesShown = async () => (await page.locator('main').innerText()).match(/^\w+(-\w+)+$/gm);
+    const codes = await codesShown();
+    expect(codes).toHaveLength(10);
+    await page.reload();
+    expect(await codesShown()).toEqual(codes);
     await click(page, 'I have saved them');
     expect(await page.locator('#risks').innerText()).toContain('may reject most owners');
     await page.getByRole('checkbox').check();

@@ -21,6 +21,7 @@ describe('the strictness', () => {
     expect((await owner.signIn(owner.client)).body.next).toBe('done');
     const { attempts } = await read(`/admin/user?id=${owner.user.id}`);
     expect(attempts.map(({ strictness }) => strictness)).toEqual([STRICTNESS.balanced, SCORE_RANGE.max, null]);
+    expect(attempts.map(({ needed }) => needed)).toEqual([thresholdOf(0, 'known'), thresholdOf(SCORE_RANGE.max), null]);
     expect((await read('/admin/audit')).entries).toMatchObject([
       { admin: 'admin', action: 'thresholdCleared', details: { from: SCORE_RANGE.max, to: STRICTNESS.balanced } },
       { admin: 'admin', action: 'threshold', details: { from: STRICTNESS.balanced, to: SCORE_RANGE.max, far: 0 } },

@@ -104,8 +104,8 @@ describe("an account's state", () => {
     "a stranger's tries": [failThrice, ['attacked', 'triesSpent'], /Under attack .* reset link .* in new browsers/],
     'tries in a known browser': [
       (site, owner) => failThrice(site, owner, owner.client),
-      ['attacked', 'triesSpent'],
-      /in a known browser/,
+      ['triesSpent'],
+      /Tries spent .* in a known browser/,
     ],
     'being disabled': [(site) => site.auth.accounts.disable('owner'), ['disabled'], /is refused. Enable/],
   };

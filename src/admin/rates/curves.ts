@@ -24,9 +24,10 @@ export interface Curves {
   points: Point[];
 }
 
+/** Of known browsers, where most sign-ins are. */
 export interface Eer extends Range {
   threshold: number;
-  /** The FAR that the FRR was crossed with. */
+  /** Which FAR was the higher there. */
   far: 'measured' | 'modelled';
 }
 
@@ -85,11 +86,12 @@ export function curvesOf(tallies: Tally[], trials: Trial[], strictness: number):
   return { owners: owners.mode, points: pointsAt(owners, trials, strictnesses) };
 }
 
-/** Where the FRR curve meets a FAR curve, with the meetings of their lower and upper bounds as its interval. */
-export function eerOf({ points }: Curves, far: Eer['far']): Eer | null {
-  if (!points[0]?.frr || !points[0][far]) return null;
+/** Where the FRR meets the FAR of people, with the meetings of their lower and upper bounds as its interval. */
+export function eerOf(curves: Curves, trials: Trial[]): Eer | null {
+  const points = curves.points.map(({ threshold, known }) => ({ threshold, ...known }));
+  if (!points[0]?.frr || !points[0].person) return null;
   const crossing = (line: keyof Range): { rate: number; threshold: number } | undefined => {
-    const excess = (point: Point): number => point[far]![line] - point.frr![line];
+    const excess = (point: BrowserPoint): number => point.person![line] - point.frr![line];
     const index = points.findIndex((point) => excess(point) <= 0);
     if (index < 0) return undefined;
     const [before, after] = [points[Math.max(0, index - 1)]!, points[index]!];
@@ -102,5 +104,6 @@ export function eerOf({ points }: Curves, far: Eer['far']): Eer | null {
   };
   const middle = crossing('rate');
   if (!middle) return null;
+  const far = farCurve(trials, 'known')(middle.threshold).person.source === 'model' ? 'modelled' : 'measured';
   return { ...middle, low: crossing('low')?.rate ?? 0, high: crossing('high')?.rate ?? 1, far };
 }

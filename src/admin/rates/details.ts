@@ -12,7 +12,7 @@ import { type Curves, curvesOf, type Eer, eerOf } from './curves.js';
 import { dateOf, type Evidence } from './evidence.js';
 import { farInForce } from './false-accepts.js';
 import type { Trial } from './far-estimate.js';
-import { type Figure, sum } from './figure.js';
+import { type Figure, NEEDS, sum } from './figure.js';
 import { type Histogram, histogramOfTallies, histogramOfTrials } from './histogram.js';
 import { countOf, KINDS, observedFrr, scoredOwner, wouldBeChallenged } from './sign-ins.js';
 import { withoutClusters } from './steering.js';
@@ -39,6 +39,8 @@ export type ScoreRow = Record<'score' | 'owners' | 'abandoned' | 'measured' | 'm
 export interface Details {
   eer: Eer | null;
   curves: Curves;
+  /** What a rate needs before it is on a curve. */
+  needs: typeof NEEDS;
   scores: ScoreRow[];
   trend: TrendDay[];
   splits: Split[];
@@ -117,8 +119,9 @@ export async function readDetails(services: Services, evidence: Evidence): Promi
   const curves = curvesOf(evidence.typical, evidence.trials, evidence.strictness);
   await yieldToRequests();
   return {
-    eer: eerOf(curves, 'modelled') ?? eerOf(curves, 'measured'),
+    eer: eerOf(curves, evidence.trials),
     curves,
+    needs: NEEDS,
     scores: scoresOf(evidence),
     trend: trendOf(evidence),
     splits: splitsOf(evidence),

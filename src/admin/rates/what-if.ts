@@ -6,7 +6,7 @@ import { type Curves, curvesOf, type Point, pointAt } from './curves.js';
 import { gatherEvidence } from './evidence.js';
 import { farCurve } from './false-accepts.js';
 import { NEEDS } from './figure.js';
-import { type Rates, ratesOf } from './rates.js';
+import { isSwayed, type Rates, ratesOf } from './rates.js';
 
 /**
  * A strictness outside this range always needs confirming. Nothing that an admin or a flood of accounts does to the
@@ -17,7 +17,7 @@ export const USUAL_STRICTNESS: Readonly<{ min: number; max: number }> = {
   max: 2 * STRICTNESS.strict,
 };
 /** The share of people with the password who get in from a new browser, and of owners' sign-ins that are rejected. */
-export const RISKY: Readonly<{ far: number; frr: number }> = { far: 0.1, frr: 0.25 };
+const RISKY: Readonly<{ far: number; frr: number }> = { far: 0.1, frr: 0.25 };
 
 export interface WhatIf extends Rates {
   /** The `rhythm.strictness` option, which applies while none is set in the console. */
@@ -30,14 +30,18 @@ export interface WhatIf extends Rates {
   /** What a rate needs before it is on a curve. */
   needs: typeof NEEDS;
   curves: Curves;
+  /** Some accounts sway the rates, and so the curves. */
+  swayed: boolean;
 }
 
 const configuredStrictness = ({ settings }: Services): number => strictnessValue(settings.rhythm.strictness);
 
 export async function readWhatIf(services: Services, period: number | undefined): Promise<WhatIf> {
   const evidence = await gatherEvidence(services, period, 'always');
+  const rates = ratesOf(evidence);
   return {
-    ...ratesOf(evidence),
+    ...rates,
+    swayed: isSwayed(rates),
     configured: configuredStrictness(services),
     overridden: (await readSetting(services.store.reader, 'threshold')) !== undefined,
     presets: STRICTNESS,
@@ -49,7 +53,7 @@ export async function readWhatIf(services: Services, period: number | undefined)
 }
 
 /** What to expect of a strictness, beside the site's own. */
-export interface StrictnessPreview {
+export interface StrictnessPreview extends Pick<WhatIf, 'needs' | 'swayed'> {
   before: Point;
   after: Point;
   /** The higher FAR of a new browser, however few its trials. Null with none. */
@@ -60,7 +64,7 @@ export interface StrictnessPreview {
 
 const percent = (rate: number): string => `${(100 * rate).toFixed(1)}%`;
 
-function risksOf({ before, after, far }: Omit<StrictnessPreview, 'risks'>): string[] {
+function risksOf({ before, after, far }: Pick<StrictnessPreview, 'before' | 'after' | 'far'>): string[] {
   const strictness = after.threshold;
   const frr = strictness > before.threshold ? (after.frr?.rate ?? 0) : 0;
   const risks = [
@@ -78,12 +82,13 @@ function risksOf({ before, after, far }: Omit<StrictnessPreview, 'risks'>): stri
 
 /** Null stands for the `rhythm.strictness` option. */
 export async function previewStrictness(services: Services, wanted: number | null): Promise<StrictnessPreview> {
-  const { typical, trials, strictness: current } = await gatherEvidence(services, undefined, 'always');
+  const evidence = await gatherEvidence(services, undefined, 'always');
+  const { typical, trials, strictness: current } = evidence;
   const strictness = wanted ?? configuredStrictness(services);
   const { measured, modelled } = farCurve(trials, 'new')(strictness);
   const far = measured.count || modelled.count ? Math.max(measured.rate ?? 0, modelled.rate ?? 0) : null;
   const expected = { before: pointAt(typical, trials, current), after: pointAt(typical, trials, strictness), far };
-  return { ...expected, risks: risksOf(expected) };
+  return { ...expected, risks: risksOf(expected), needs: NEEDS, swayed: isSwayed(ratesOf(evidence)) };
 }
 
 /** Refuses a risky strictness that is not confirmed. Gives the FAR to expect of it, or null. */

@@ -38,7 +38,7 @@ const days: Dimension = {
 const dotted: uPlot.Series = { points: { show: true, size: 4 } };
 
 export const KINDS: Record<string, Kind> = {
-  rates: { x: plain, y: { ...share, scale: { range: [0, 0.4] } } },
+  rates: { x: plain, y: { ...share, scale: { range: [0, 0.6] } } },
   det: { x: logShare, y: logShare, line: { spanGaps: true } },
   scores: { x: plain, y: share, filled: true, line: { paths: uPlot.paths.stepped!({ align: 1 }), width: 1.5 } },
   dailyRates: { x: days, y: share, line: dotted },

@@ -8,11 +8,11 @@ import { allPages, CSV_PAGE, isoTime, sendCsv } from './csv.js';
 
 const USER_COLUMNS = [
   ...['id', 'username', 'email', 'roles', 'disabled', 'enrolled', 'createdAt', 'locked', 'threshold'],
-  ...['lastAttemptAt', 'attempts', 'disowned', 'latestAt', 'emailVerified', 'states'],
+  ...['lastAttemptAt', 'attempts', 'disowned', 'latestAt', 'emailVerified', 'states', 'onTouch'],
 ];
 const ATTEMPT_COLUMNS = [
   ...['at', 'outcome', 'device', 'text', 'tries', 'score', 'monitor', 'sampled', 'matched', 'label'],
-  ...['address', 'agent', 'browser', 'strictness'],
+  ...['address', 'agent', 'browser', 'strictness', 'needed'],
 ];
 
 const search = z.object({
