@@ -102,10 +102,10 @@ const openJson = (): Promise<string> => open('/admin', 'application/json');
 await measure('sign-in, alone', SIGN_INS, owners[0].signIn);
 await measure('overview as JSON, first after a start', STARTS, openJson, restart);
 await measure('overview, first after a start', STARTS, () => open('/admin'), restart);
-await Promise.all([
-  measure('until the FARs are complete', 1, () => open('/admin/rates')),
-  measure('sign-in, meanwhile', SIGN_INS, owners[1].signIn),
-]);
+// Only one measure at a time can ask for the server's processor time.
+const survey = timed(() => open('/admin/rates'));
+await measure('sign-in, while the FARs are worked out', SIGN_INS, owners[1].signIn);
+table['until the FARs are complete'] = { 'median ms': Math.round(await survey) };
 await measure('overview as JSON', 20, openJson);
 const pages = {
   overview: '/admin',

@@ -20,7 +20,7 @@ const MOST_SIGN_INS = 32;
 /** Before this share of the owners' sign-ins, someone else tries. The console is not told which is which. */
 const ATTACKED = 0.05;
 const FROM_NEW_BROWSER = 0.15;
-const ATTACKS_AN_IMPOSTOR = 20;
+const ATTACKS_AN_IMPOSTOR = 10;
 /** No throttle is reached at this pace. */
 const BETWEEN_VISITS_MS = 15 * 60_000;
 /** Stands for each key of a text that is not known. The matcher has no typical timings for it. */

@@ -1,7 +1,7 @@
 // Replays recorded typing through the real sign-in routes, and prints the console's figures beside the true ones.
 // FOLDER is recorded typing, as for npm run train:crowd. Build first.
-// npx tsx bench/replay.ts FOLDER             with the shipped model
-// npx tsx bench/replay.ts FOLDER --held-out  each set with a model that is trained and calibrated without it
+// npx tsx bench/replay.ts FOLDER                        every set, with the shipped model
+// npx tsx bench/replay.ts FOLDER --leave-out cmu touch  those sets, with a model that is trained without them
 import { Command } from 'commander';
 import type { Figure, Range } from '../src/admin/rates/figure.js';
 import type { Rates } from '../src/admin/rates/rates.js';
@@ -11,7 +11,7 @@ import { percent } from '../src/evaluate/rhythm/tables.js';
 import { MAX_TIMING_MS } from '../src/factors/rhythm/packing.js';
 import { type Sample, STRICTNESS } from '../src/rhythm/index.js';
 import { readModel, shippedModel } from '../src/rhythm/model.js';
-import { buildModel } from '../tools/crowd/build-model.js';
+import { buildModel, EPISODES } from '../tools/crowd/build-model.js';
 import { readFolder } from '../tools/crowd/read-folder.js';
 import { attackByPeople, attackByScripts, type Truth, victimsOf } from './replay-attacks.js';
 import { type Recorded, replay } from './replay-site.js';
@@ -19,6 +19,8 @@ import { type Recorded, replay } from './replay-site.js';
 /** A longer text is replayed as a site's phrase, and a shorter one as the typists' password. */
 const LONGEST_PASSWORD = 16;
 const ALLOWED_FACTOR = 2;
+/** Unless this many attacks got in, or were expected to, chance alone can make that factor. */
+const MIN_EVENTS = 8;
 
 /** The recorder sends no timing that is longer than the routes take. */
 function asRecorded({ hold, gap }: Sample): Sample {
@@ -33,9 +35,9 @@ function sitesOf(set: DataSet): Recorded[] {
   return [...byLength].map(([keys, accounts]) => ({ name: `${name}, ${keys} keys`, text: 'phrase', device, accounts }));
 }
 
-function printRow(cells: string[], holds: boolean): void {
-  console.log(`| ${[...cells, holds ? 'yes' : 'NO'].join(' | ')} |`);
-  if (!holds) process.exitCode = 1;
+function printRow(cells: string[], holds: boolean | null): void {
+  console.log(`| ${[...cells, holds === null ? 'too few' : holds ? 'yes' : 'NO'].join(' | ')} |`);
+  if (holds === false) process.exitCode = 1;
 }
 
 /** An observed, measured or foretold rate holds if the truth is in its interval. */
@@ -48,7 +50,9 @@ function printRange(set: string, name: string, { rate, low, high }: Range | Figu
 function printModelled(set: string, name: string, { rate }: Figure, truth: Truth): void {
   const factor = rate! / truth.rate;
   const cells = [set, name, percent(rate!), `${percent(truth.rate)} (${truth.events} of ${truth.count})`];
-  printRow([...cells, factor.toFixed(2)], factor <= ALLOWED_FACTOR && factor >= 1 / ALLOWED_FACTOR);
+  const canTell = Math.max(truth.events, rate! * truth.count) >= MIN_EVENTS;
+  const holds = factor <= ALLOWED_FACTOR && factor >= 1 / ALLOWED_FACTOR;
+  printRow([...cells, truth.events ? factor.toFixed(2) : ''], canTell ? holds : null);
 }
 
 async function compare(recorded: Recorded): Promise<void> {
@@ -76,18 +80,20 @@ async function compare(recorded: Recorded): Promise<void> {
 
 const program = new Command('bench/replay.ts')
   .argument('<folder>')
-  .option('--sets <names...>', 'replay only these')
-  .option('--held-out', 'for each set, train a model on the others')
+  .option('--leave-out <sets...>', 'train a model without these sets, and replay only them')
+  .option('--episodes <count>', 'how long each round of that training is', Number, EPISODES)
   .option('--model <file>', 'use this model, and train none')
   .parse();
-const options = program.opts<{ sets?: string[]; heldOut?: boolean; model?: string }>();
+const { leaveOut, episodes, model: file } = program.opts<{ leaveOut?: string[]; episodes: number; model?: string }>();
 const { sets, words } = readFolder(program.args[0]!);
+const replayed = sets.filter(({ name }) => leaveOut?.includes(name) ?? true);
+
+// A site has no option for its model, so the one that this process has read is overwritten.
+if (file) Object.assign(shippedModel(), readModel(file));
+else if (leaveOut) {
+  const others = sets.filter((set) => !replayed.includes(set));
+  Object.assign(shippedModel(), await buildModel({ sets: others, words }, episodes));
+}
 
 console.log('| Data | Figure | Console | True | Console ÷ true | Holds |\n| --- | --- | --- | --- | --- | --- |');
-for (const set of sets.filter(({ name }) => options.sets?.includes(name) ?? true)) {
-  // A site has no option for its model, so the one that this process has read is overwritten.
-  if (options.model) Object.assign(shippedModel(), readModel(options.model));
-  else if (options.heldOut)
-    Object.assign(shippedModel(), await buildModel({ sets: sets.filter((each) => each !== set), words }));
-  for (const recorded of sitesOf(set)) await compare(recorded);
-}
+for (const recorded of replayed.flatMap(sitesOf)) await compare(recorded);

@@ -46,24 +46,29 @@ function factsOf(facts: Facts): Facts {
   return { outcome, monitor, device, text, sampled, tries, matched, label, browser, strictness, newAccount };
 }
 
-const keyOf = (facts: Facts): string => Object.values(factsOf(facts)).join();
+function keyOf(facts: Facts): string {
+  const { outcome, monitor, device, text, sampled, tries, matched, label, browser, strictness, newAccount } = facts;
+  return `${outcome} ${monitor} ${device} ${text} ${sampled} ${tries} ${matched} ${label} ${browser} ${strictness} ${newAccount}`;
+}
 
 const parseTallies = (json: string): Tally[] =>
-  JSON.parse(json).map((tally: Tally) => Object.assign(tally, factsOf(tally)));
+  JSON.parse(json).map((tally: Tally) => (tally.browser ? tally : Object.assign(tally, factsOf(tally))));
 
-function addScores(tally: Tally, bin: number, count: number): void {
-  if (tally.bins.length === 0) tally.firstBin = bin;
-  for (; bin < tally.firstBin; tally.firstBin--) tally.bins.unshift(0);
-  while (bin >= tally.firstBin + tally.bins.length) tally.bins.push(0);
-  tally.bins[bin - tally.firstBin]! += count;
+/** Adds `counts` to the bins from `firstBin` on. */
+function addScores(tally: Tally, firstBin: number, counts: number[]): void {
+  const { bins } = tally;
+  if (counts.length === 0) return;
+  if (bins.length === 0) tally.firstBin = firstBin;
+  for (; firstBin < tally.firstBin; tally.firstBin--) bins.unshift(0);
+  const offset = firstBin - tally.firstBin;
+  while (bins.length < offset + counts.length) bins.push(0);
+  for (let i = 0; i < counts.length; i++) bins[offset + i]! += counts[i]!;
 }
 
 /** The tally of these facts in `tallies`, which gains an empty one if need be. */
 function tallyOf(tallies: Map<string, Tally>, facts: Facts): Tally {
-  const key = keyOf(facts);
-  if (!tallies.has(key))
-    tallies.set(key, { ...factsOf(facts), clusters: Array(CLUSTERS).fill(0), bins: [], firstBin: 0 });
-  return tallies.get(key)!;
+  const blank = (): Tally => ({ ...factsOf(facts), clusters: Array(CLUSTERS).fill(0), bins: [], firstBin: 0 });
+  return tallies.getOrInsertComputed(keyOf(facts), blank);
 }
 
 /** Adds up the tallies that have the same facts, as those of several days do. */
@@ -73,7 +78,7 @@ export function mergeTallies(tallies: Tally[]): Tally[] {
     const { clusters, bins, firstBin } = tally;
     const total = tallyOf(merged, tally);
     for (let i = 0; i < CLUSTERS; i++) total.clusters[i]! += clusters[i]!;
-    for (let i = 0; i < bins.length; i++) if (bins[i]) addScores(total, firstBin + i, bins[i]!);
+    addScores(total, firstBin, bins);
   }
   return [...merged.values()];
 }
@@ -81,9 +86,9 @@ export function mergeTallies(tallies: Tally[]): Tally[] {
 function applyChanges(before: Tally[], changes: Change[]): Tally[] {
   const tallies = new Map(before.map((tally) => [keyOf(tally), tally]));
   for (const change of changes) {
-    const tally = tallyOf(tallies, change);
+    const tally = tallyOf(tallies, factsOf(change));
     tally.clusters[change.cluster]! += change.sign;
-    if (change.score !== null) addScores(tally, binOf(change.score), change.sign);
+    if (change.score !== null) addScores(tally, binOf(change.score), [change.sign]);
   }
   return [...tallies.values()].filter(({ clusters, bins }) => clusters.some(Boolean) || bins.some(Boolean));
 }

@@ -41,10 +41,10 @@ export function clustersOf(tallies: Tally[], isEvent: Test): Cluster[] {
   const clusters = Array.from({ length: CLUSTERS }, () => ({ events: 0, count: 0 }));
   for (const tally of tallies) {
     const events = isEvent(tally) ? 1 : 0;
-    clusters.forEach((cluster, i) => {
-      cluster.count += tally.clusters[i]!;
-      cluster.events += events * tally.clusters[i]!;
-    });
+    for (let i = 0; i < CLUSTERS; i++) {
+      clusters[i]!.count += tally.clusters[i]!;
+      clusters[i]!.events += events * tally.clusters[i]!;
+    }
   }
   return clusters;
 }
