@@ -91,7 +91,9 @@ function placeOfTrouble(judged: Tally[]): Place | null {
   return (places.filter(standsOut).sort((a, b) => b.rejections - a.rejections)[0] as Place | undefined) ?? null;
 }
 
-const isOver = (limit: number, { tooFew, rate }: Figure): boolean => !tooFew && rate! > limit;
+/** Where some accounts sway a figure, it is taken without them. */
+const isOver = (limit: number, { tooFew, rate, without }: Figure): boolean =>
+  !tooFew && (without?.rate ?? rate!) > limit;
 
 /** The first that applies. A setting that harms the whole site comes before single accounts. */
 function chooseNextStep(evidence: Evidence, rates: Rates, summary: Omit<Summary, 'nextStep'>): NextStep {

@@ -27,7 +27,7 @@ describe('the overview', () => {
     expect(words).toContain(
       '5 owners were troubled: their typing rhythm was not recognised in 14 of the site’s 104 sign-ins',
     );
-    expect(words).toContain('12 of those were on touch screens, where 50.0% of sign-ins failed.');
+    expect(words).toContain('12 of the failures were on touch screens, where 50.0% of sign-ins failed.');
     expect(words).toContain('One sign-in had the right password and did not get in.');
     expect(words).toContain('One account is under attack now.');
     expect(words).toContain('Too few None yet Needs 30 sign-ins, from at least 5 accounts');

@@ -82,7 +82,7 @@ describeInChromium('the console in a browser', (newPage) => {
       await audit(page, 'console-confirm-strictness');
       await page.getByRole('checkbox').check();
       await click(page, 'Apply');
-      expect(await page.locator('#lead').innerText()).toContain(`It is ${strictness}.`);
+      expect(await page.locator('#lead').innerText()).toContain(`is ${strictness}.`);
       await click(page, 'Overview', 'link');
       expect(await page.getByRole('region', { name: 'New browsers' }).innerText()).toContain(`${far.toFixed(1)}%`);
       expect(await page.locator('#next-step').innerText()).toContain('Raise the strictness');

@@ -87,12 +87,10 @@ export function ratesOf(evidence: Evidence): Rates {
 }
 
 /** Whether some accounts sway a rate that a strictness is chosen by. */
-export const isSwayed = ({ frr, browsers, monitor }: Rates): boolean =>
-  [
-    frr.observed,
-    monitor.challenged,
-    ...Object.values(browsers).flatMap(({ frr, far }) => [frr, far.person, far.script]),
-  ].some(({ without }) => without !== undefined);
+export const isSwayed = ({ browsers, monitor }: Rates): boolean =>
+  [monitor.challenged, ...Object.values(browsers).flatMap(({ frr, far }) => [frr, far.person, far.script])].some(
+    ({ without }) => without !== undefined,
+  );
 
 export async function readRates(services: Services, period?: number): Promise<Rates> {
   return ratesOf(await gatherEvidence(services, period, 'always'));
