@@ -47,15 +47,13 @@ function deviationsByKeys(words: readonly Row[], kind: 'hold' | 'gap'): Map<stri
     }),
   );
   const deviations = new Map<string, number[]>();
-  for (const typist of new Set(presses.map((press) => press.typist))) {
-    const own = presses.filter((press) => press.typist === typist);
+  for (const own of Map.groupBy(presses, ({ typist }) => typist).values()) {
     const usual = quantile(
       own.map(({ log }) => log),
       0.5,
     );
     for (const { keys, log } of own) {
-      if (!deviations.has(keys)) deviations.set(keys, []);
-      deviations.get(keys)!.push(clamp(log - usual, -LARGEST_DEVIATION, LARGEST_DEVIATION));
+      deviations.getOrInsert(keys, []).push(clamp(log - usual, -LARGEST_DEVIATION, LARGEST_DEVIATION));
     }
   }
   return deviations;

@@ -20,13 +20,19 @@ function logOf(ms: number): number {
   return toLog(Math.round(ms));
 }
 
+const logs = new WeakMap<Sample, Float64Array>();
+
+/** A sample on the log scale, with NaN where a timing is missing. */
+function logsOf(sample: Sample): Float64Array {
+  return logs.getOrInsertComputed(sample, ({ hold, gap }) =>
+    Float64Array.from([...hold, ...gap], (ms) => (ms === null ? Number.NaN : logOf(ms))),
+  );
+}
+
 function distanceBetween(a: Sample, b: Sample): number {
+  const [from, to] = [logsOf(a), logsOf(b)];
   let sum = 0;
-  for (const kind of ['hold', 'gap'] as const) {
-    for (const [i, ms] of a[kind].entries()) {
-      if (ms !== null && b[kind][i] !== null) sum += Math.abs(logOf(ms) - logOf(b[kind][i]!));
-    }
-  }
+  for (let i = 0; i < from.length; i++) sum += Math.abs(from[i]! - to[i]!) || 0;
   return sum;
 }
 
