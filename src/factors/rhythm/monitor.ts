@@ -1,12 +1,12 @@
 import { browserKind } from '../../accounts/sessions/browsers.js';
 import { accountStrictness } from '../../accounts/strictness.js';
 import { type AccountTransaction, readRecord, writeList } from '../../accounts/transaction.js';
-import { type Device, enrol, entryProblem, isSteady, type Sample, verify } from '../../rhythm/index.js';
+import { type Device, enrol, entryProblem, isSteady, type Sample, verifyTries } from '../../rhythm/index.js';
 import type { Attempt } from '../../store/tables.js';
 import { learnEntry } from './learning.js';
 import { type PackedSample, packSample, unpackSample } from './packing.js';
+import { storedScore } from './stored-score.js';
 import { DEVICES, isTimed, readTemplate, templateName, writeTemplate } from './templates.js';
-import { roundScore } from './tries.js';
 
 /** More than an enrolment asks for, since ordinary sign-ins cost the owner nothing. */
 const SIGN_INS_FOR_A_TEMPLATE = 8;
@@ -29,13 +29,15 @@ export async function scoreMonitored(
   const template = readTemplate(tx, 'password', attempt.device)?.template;
   if (template?.length !== sample.hold.length) return;
   const strictness = accountStrictness(tx);
-  const { score, accepted } = verify(template, [sample], { strictness, browser: browserKind(tx), text });
+  const tries = [{ template, sample, text }];
+  const options = { strictness, browser: browserKind(tx) };
+  const verdict = verifyTries(tries, options);
   Object.assign(attempt, {
     text: 'password',
     tries: 1,
-    score: roundScore(score),
+    score: storedScore('password', tries, options, verdict),
     strictness,
-    matched: accepted ? 1 : 0,
+    matched: verdict.accepted ? 1 : 0,
   });
 }
 

@@ -8,6 +8,7 @@ import type { Attempt } from '../../store/tables.js';
 import type { CheckedEntry, Text } from '../factor.js';
 import { isReplayOfUnlearned, keepAgainstReplay, learnEntry } from './learning.js';
 import { type PackedSample, packSample, unpackSample } from './packing.js';
+import { storedScore } from './stored-score.js';
 import { readTemplate } from './templates.js';
 
 const RECORD = 'tries';
@@ -43,9 +44,6 @@ export function usableSample(
   return sample && account.consentedAt !== null && isTyped(sample, { device }) ? sample : undefined;
 }
 
-/** Scores are stored to a tenth. More digits would help someone with the database work back to the text. */
-export const roundScore = (score: number): number => Math.floor(10 * score) / 10;
-
 function earlierTries(tx: AccountTransaction, entry: CheckedEntry): Try[] {
   const texts = { password: undefined, phrase: tx.services.phrase, [entry.of]: entry.text };
   return failedTries(tx).flatMap((failed) => {
@@ -71,9 +69,10 @@ export async function tryEntry(
 
   const tries = [...earlierTries(tx, entry), { template, sample, text: entry.text }];
   const strictness = accountStrictness(tx);
-  const verdict = verifyTries(tries, { strictness, browser: browserKind(tx) });
+  const options = { strictness, browser: browserKind(tx) };
+  const verdict = verifyTries(tries, options);
   const isMatch = verdict.accepted && !isReplayOfUnlearned(tx, sample);
-  const score = Math.max(roundScore(verdict.score), attempt.score ?? Number.NEGATIVE_INFINITY);
+  const score = Math.max(storedScore(text, tries, options, verdict), attempt.score ?? Number.NEGATIVE_INFINITY);
   Object.assign(attempt, { text, tries: attempt.tries + 1, score, strictness, matched: isMatch ? 1 : 0 });
   if (isMatch) return 'match';
 
@@ -93,10 +92,14 @@ export async function tryEntry(
   return 'no_match';
 }
 
-/** A proof or a match shows who is there now, not who typed before. So a miss is learned only if it came close. */
+/**
+ * A proof or a match shows who is there now, not who typed before. So a sign-in's misses are learned only if all of them
+ * came close: someone else often has one lucky try.
+ */
 export async function learnMisses(tx: AccountTransaction, signInAt: number, ownerTypedThem: boolean): Promise<void> {
-  for (const { at, text, device, sample, isFromKnown, wasClose } of failedTries(tx)) {
-    if (at !== signInAt || !isFromKnown || !(wasClose || ownerTypedThem)) continue;
+  const misses = failedTries(tx).filter(({ at, isFromKnown }) => at === signInAt && isFromKnown);
+  if (!ownerTypedThem && !misses.every(({ wasClose }) => wasClose)) return;
+  for (const { text, device, sample } of misses) {
     await learnEntry(tx, { text, device, sample: unpackSample(sample) }, signInAt);
   }
 }
