@@ -3,6 +3,7 @@
 // npx tsx bench/rhythm-accuracy.ts FOLDER --leave-out cmu touch  trains a model without those sets, and measures it on them
 import { Command } from 'commander';
 import { withoutHolds } from '../src/evaluate/rhythm/distortions.js';
+import { scaledManhattan } from '../src/evaluate/rhythm/manhattan.js';
 import { createMatcher } from '../src/evaluate/rhythm/matcher.js';
 import { PROTOCOLS, runProtocol } from '../src/evaluate/rhythm/protocols.js';
 import { acceptedShare, equalErrorRate, refusedShare } from '../src/evaluate/rhythm/rates.js';
@@ -32,17 +33,23 @@ async function measure(model: CrowdModel, set: DataSet, steps: number): Promise<
   const method = { model, generations: GENERATIONS };
   const neutral = { model, generations: 0 };
   const attack = (browser: Browser, more = {}, by = method): ReturnType<typeof attackByScript> =>
-    attackByScript(by, set, { browser, hasCohort: false, steps, seed: 2, groups: 3, ...more });
+    attackByScript(by, set, { browser, hasCohort: false, steps, seed: 2, ...more });
   const lives = await measureLives(method, set);
   const scripts = { known: await attack('known', { steps: steps / 3 }), new: await attack('new') };
-  const figures: Figures = {};
+  const byManhattan = await runProtocol(PROTOCOLS['sign-ins'], scaledManhattan, set);
+  const figures: Figures = {
+    'scaled Manhattan: EER': equalErrorRate({
+      owners: byManhattan.flatMap(({ owners }) => owners),
+      impostors: byManhattan.flatMap(({ impostors }) => impostors),
+    }),
+  };
 
   for (const browser of BROWSERS) {
     const { owners, firstTries, newDays, young, strangers } = lives[browser];
     const threshold = thresholdOf('balanced', browser);
     const modelled = (attacker: Attacker): number[] =>
-      thinned(lives.templates, 300).flatMap((template, seed) =>
-        modelImpostorsWith(model, template, { count: 30, seed: 1000 + seed, browser, attacker }),
+      thinned(lives.templates, 150).flatMap((template, seed) =>
+        modelImpostorsWith(model, template, { count: 20, seed: 1000 + seed, browser, attacker }),
       );
     const ofBrowser = {
       EER: equalErrorRate({ owners, impostors: strangers }),
@@ -65,11 +72,12 @@ async function measure(model: CrowdModel, set: DataSet, steps: number): Promise<
       figures[`${browser}, ${preset}: owners to a code`] = refusedShare(lives[browser].owners, threshold);
     }
   }
-  const shared = await attack('new', { hasCohort: true, steps: steps / 3 });
-  figures['new, with a cohort: scripts let in'] = acceptedShare(shared.scripts, thresholdOf());
-  figures['new, with a cohort: owners to a code'] = refusedShare(shared.owners, thresholdOf());
 
   if (set.device === 'keyboard') {
+    const shared = await attack('new', { hasCohort: true, steps: steps / 3 });
+    figures['new, with a cohort: scripts let in'] = acceptedShare(shared.scripts, thresholdOf());
+    figures['new, with a cohort: owners to a code'] = refusedShare(shared.owners, thresholdOf());
+
     const plain = (await measureLives(neutral, set)).new;
     figures['equal cost, evolved: people let in'] = letInAtEqualCost(lives.new.owners, lives.new.strangers);
     figures['equal cost, neutral: people let in'] = letInAtEqualCost(plain.owners, plain.strangers);
@@ -80,8 +88,10 @@ async function measure(model: CrowdModel, set: DataSet, steps: number): Promise<
     );
   }
   if (set.accounts.every(PROTOCOLS.published.fits)) {
-    const found = await runProtocol(PROTOCOLS.published, createMatcher(method, 'new'), set);
-    figures['published protocol: EER'] = mean(found.map(equalErrorRate));
+    for (const [name, matcher] of Object.entries({ keygait: createMatcher(method, 'new'), scaledManhattan })) {
+      const found = await runProtocol<unknown>(PROTOCOLS.published, matcher, set);
+      figures[`published protocol, ${name}: EER`] = mean(found.map(equalErrorRate));
+    }
   }
   return figures;
 }

@@ -46,7 +46,7 @@ export type {
 export const TOUCH_BY_DEFAULT: boolean = true;
 
 /** A try came close if it is within this many points of a known browser's default threshold. */
-const NEAR_MISS = 1;
+const NEAR_MISS = 0.5;
 
 function shippedMethod(): Method {
   return { model: shippedModel(), generations: GENERATIONS };
@@ -139,9 +139,10 @@ export function verify(
 
 /**
  * Whether a try that missed is near enough to the owner's rhythm to be learned, once they have given a strong proof.
+ * Learn a sign-in's misses only if all came close: someone else often has one lucky try.
  *
  * @example
- * template = await learn(template, missed.filter((sample) => cameClose(template, sample, { text })), { text });
+ * if (missed.every((sample) => cameClose(template, sample))) template = await learn(template, missed);
  */
 export function cameClose(template: Template, sample: Sample, options: { text?: string } = {}): boolean {
   return (

@@ -66,7 +66,7 @@ describe('isSteady', () => {
   });
 });
 
-test("cameClose takes many of an owner's misses, and hardly any of a stranger's", async () => {
+test("cameClose takes some of an owner's misses, and hardly any of a stranger's", async () => {
   const accounts = await owners(20);
   const close = { owner: [], stranger: [] };
   for (const [i, { template, type }] of accounts.entries()) {
@@ -76,6 +76,6 @@ test("cameClose takes many of an owner's misses, and hardly any of a stranger's"
     close.owner.push(...misses(tired).map((sample) => cameClose(template, sample)));
     close.stranger.push(...misses(strangers).map((sample) => cameClose(template, sample)));
   }
-  expect(share(close.owner, Boolean)).toBeGreaterThan(0.3);
-  expect(share(close.stranger, Boolean)).toBeLessThan(0.03);
+  expect(share(close.owner, Boolean)).toBeGreaterThan(0.2);
+  expect(share(close.stranger, Boolean)).toBeLessThan(0.02);
 });

@@ -1,6 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { fromBytes } from '../../src/factors/rhythm/templates.js';
 import { startApp } from '../support/app.js';
+import { updateAccount } from '../support/database.js';
 import { browser, enrolText, PASSWORD, signUp, thief, typist } from '../support/people.js';
 import { accountOf, bodyOf, DAY, FAR_AWAY, matchIn, miss, startWithOwner, templateReader } from './scenes.js';
 
@@ -36,6 +37,19 @@ describe('a template', () => {
     await owner.client.post('/verify', { code: owner.codes[0] }).expect(200);
     expect(await read()).toBe(before);
     expect(await miss(owner.client, owner, 3, friend)).toMatchObject({ next: 'code' });
+  });
+
+  it.each([
+    ['learns the misses of a sign-in if all came close', 0, 1],
+    ['learns none of them if one was far off', 1, 0],
+  ])('%s', async (_, farOff, learned) => {
+    const { site, owner } = await startWithOwner();
+    // Nothing passes at this strictness, so the owner's own entry is a miss that came close.
+    await updateAccount((await site.store()).db, owner.user.id, { threshold: 100 });
+    await miss(owner.client, owner, 1, owner.type);
+    if (farOff) await owner.client.post('/verify', { text: PASSWORD, sample: thief()(PASSWORD) }).expect(200);
+    await owner.client.post('/verify', { code: owner.codes[0] }).expect(200);
+    expect(learnedIn(await (await templateReader(site, owner))())).toBe(learned);
   });
 
   it('learns the misses that the owner says they typed, and only those of that sign-in', async () => {
