@@ -1,4 +1,5 @@
 // Rebuilds models/crowd.json from a folder of recorded typing: npm run train:crowd -- FOLDER
+// That script has V8 work out powers itself. By default it asks the system's C library, whose last digit may differ.
 import { writeFileSync } from 'node:fs';
 import { Command } from 'commander';
 import { formatModel } from '../src/rhythm/model.js';
