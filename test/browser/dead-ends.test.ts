@@ -2,6 +2,7 @@ import type { Page } from 'playwright-core';
 import { expect, test } from 'vitest';
 import { startApp } from '../support/app.js';
 import { describeInChromium, PHONE, sessionOf, typist } from '../support/browser.js';
+import { FORGIVING } from '../support/people.js';
 import { audit } from './audit.js';
 import * as visit from './visit.js';
 
@@ -75,7 +76,7 @@ describeInChromium('someone who reads nothing', (newPage) => {
   });
 
   test('sets up a second device by its main button, and spends one code on it', async () => {
-    const { url } = await startApp();
+    const { url } = await startApp(FORGIVING);
     const codes = await visit.signUp(await newPage(), url);
     const phone = await newPage(PHONE);
     // An on-screen keyboard reports a key's press and release together.
@@ -143,6 +144,30 @@ describeInChromium('someone who reads nothing', (newPage) => {
     await heading(page, 'Sign in');
   });
 
+  test('goes Back to a refused form, a used link and a mailed code, and meets no browser error or old news', async () => {
+    const { url, takeMail } = await startApp({ mail: true });
+    const page = await newPage();
+    await visit.signUp(page, url, 'ada@example.com');
+    await page.goto((await takeMail('confirm')).link);
+    await press(page, 'Confirm address');
+    await page.goBack();
+    await shows(page, 'your address is confirmed already');
+    await audit(page, 'confirm-again');
+
+    await signOut(page, url);
+    await signIn(page, url, 'filled', MISTYPED);
+    await field(page, 'Password').fill(PASSWORD);
+    await press(page, 'Sign in');
+    await page.goBack();
+    await heading(page, 'Sign in');
+
+    await press(await goTo(page, `${url}/auth/verify?use=code`), 'Email me a code');
+    await giveCode(page, (await takeMail('code')).code);
+    await page.goBack();
+    await heading(page, 'You are signed in');
+    expect(await page.locator('#notice').count()).toBe(0);
+  });
+
   test('follows the app to another origin after signing in', async () => {
     const other = await startApp();
     const { url } = await startApp({}, { after: (app) => app.get('/', (_req, res) => res.redirect(other.url)) });
@@ -200,7 +225,7 @@ describeInChromium('someone who reads nothing', (newPage) => {
   });
 
   test('cannot lock themself out by one click on a report', async () => {
-    const { url } = await startApp();
+    const { url } = await startApp(FORGIVING);
     const codes = await visit.signUp(await newPage(), url);
     const page = await newPage();
     await signIn(page, url);
@@ -211,7 +236,7 @@ describeInChromium('someone who reads nothing', (newPage) => {
     await audit(page, 'report-risky');
     await page.getByRole('button', { name: 'Report it' }).click();
     expect(await page.evaluate('document.activeElement.name')).toBe('confirm');
-    await press(page, 'Confirm that it is you, and stay signed in');
+    await press(page, 'First prove who you are, to stay signed in');
     await giveCode(page, codes[0]);
     await press(page, 'Report it');
     expect(await isSignedIn(page, url)).toBe(true);

@@ -27,6 +27,9 @@ export function typist(seed, { hold = 85, gap = 150 } = {}) {
   };
 }
 
+/** Options for a test that needs a match in a new browser or on a phone, and is not about the matcher. */
+export const FORGIVING = { rhythm: { strictness: -5 } };
+
 export const thief = (seed = 99) => typist(seed, { hold: 150, gap: 380 });
 
 /** One browser's cookies, at one address. Paths are under the app's `base`; `agent` reaches any other. */

@@ -3,6 +3,7 @@ import { showEvolution } from '../pages/evolution.js';
 import {
   enableReveal,
   focusMessage,
+  forgetRefusedPost,
   preventDoubleSubmit,
   submitInPlace,
   warnOfBlockedCookies,
@@ -22,6 +23,7 @@ for (const time of document.querySelectorAll<HTMLTimeElement>('time[datetime]'))
     timeStyle,
   });
 }
+if (document.body.hasAttribute('data-refused')) forgetRefusedPost();
 declareSupport();
 preventDoubleSubmit();
 focusMessage();

@@ -61,6 +61,11 @@ export function submitInPlace(form: HTMLFormElement): void {
   });
 }
 
+/** Back or a reload would ask to send a refused form again. This gives its place in the history to the form's own URL. */
+export function forgetRefusedPost(): void {
+  if (document.referrer.startsWith(`${location.origin}/`)) history.replaceState(null, '', document.referrer);
+}
+
 /** Warns before a form is filled in for nothing. `navigator.cookieEnabled` misses a block on one site. */
 export function warnOfBlockedCookies(warning: HTMLElement): void {
   // biome-ignore lint/suspicious/noDocumentCookie: the Cookie Store API needs HTTPS, and not every browser has it.

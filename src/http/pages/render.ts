@@ -73,6 +73,7 @@ export async function sendPage(
     ...urls,
     ...view,
     extra: view.extra ?? {},
+    isRefusedPost: req.method === 'POST' && view.error !== undefined,
     returnUrl: safeReturn(options, values.returnTo),
     forgotUrl: options.links.forgot ?? (options.secondFactor.signInUrl ? undefined : `${urls.base}/forgot`),
     helpUrl: options.helpUrl,

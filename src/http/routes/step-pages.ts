@@ -36,7 +36,9 @@ const stepPage = (template: string, summary: string): Route =>
       const step = await currentStep(call.services, call.visitor);
       if (step.next === 'login') return explainMissingStep(call, step);
       if (step.next === 'done' && call.req.query.changePassword === 'weak') step.changePassword ??= 'weak';
-      const { body, redirect } = await answerStep(call, step, call.input.notice);
+      // Back leads here from a finished sign-in, when the code is old news.
+      const notice = call.input.notice === 'code_sent' ? undefined : call.input.notice;
+      const { body, redirect } = await answerStep(call, step, notice);
       if (pathOf(step) === `/${template}`) {
         if (step.next === 'done') return { body, extra: { account: await readOverview(call.services, call.visitor) } };
         return { body, template: step.next === 'enrol' && step.factor === 'passkey' ? 'passkey' : template };
