@@ -6,6 +6,7 @@ import type { Route } from 'playwright-core';
 import { expect, test, vi } from 'vitest';
 import { startApp } from '../support/app.js';
 import { describeInChromium } from '../support/browser.js';
+import { FORGIVING } from '../support/people.js';
 import { LIBRARY } from './library.js';
 import * as visit from './visit.js';
 
@@ -15,13 +16,10 @@ const [SIGN_IN_FORM, METER_FIELD] = Array.from(guide.matchAll(/```html\n(.*?)```
 
 /** An app with one page of its own, under a strict content security policy. */
 const startWithPage = (html: string) =>
-  startApp(
-    {},
-    {
-      before: (app) =>
-        app.get('/own', (_req, res) => res.set('Content-Security-Policy', "default-src 'self'").send(html)),
-    },
-  );
+  startApp(FORGIVING, {
+    before: (app) =>
+      app.get('/own', (_req, res) => res.set('Content-Security-Policy', "default-src 'self'").send(html)),
+  });
 
 test('the sign-in script is under 5 kB gzipped', () => {
   expect(gzipSync(readFileSync(new URL('../../public/signin.js', import.meta.url))).length).toBeLessThan(5000);
@@ -64,7 +62,7 @@ describeInChromium('an app’s own forms', (newPage) => {
       bundle: true,
       write: false,
     });
-    const { url } = await startApp();
+    const { url } = await startApp(FORGIVING);
     await visit.signUp(await newPage(), url);
     const page = await newPage();
     await page.goto(url);

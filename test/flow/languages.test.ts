@@ -8,7 +8,7 @@ import { describe, expect, it, onTestFinished } from 'vitest';
 import WebSocket from 'ws';
 import { keygait, passwordPolicy } from '../../src/index.js';
 import { SECRET, startApp, tokenOf } from '../support/app.js';
-import { browser, enrolText, PASSWORD, thief, typist } from '../support/people.js';
+import { browser, enrolText, FORGIVING, PASSWORD, thief, typist } from '../support/people.js';
 
 function speaking(site, language, client = browser(site)) {
   client.agent.set('Accept-Language', language);
@@ -192,7 +192,7 @@ describe('mail', () => {
   }
 
   it("is in the language of the sign-up, and then of the owner's own sign-ins alone", async () => {
-    const site = await startApp({ mail: true, siteName: 'Acme', rhythm: { strictness: 'relaxed' } });
+    const site = await startApp({ mail: true, siteName: 'Acme', ...FORGIVING });
     const [owner, type] = [speaking(site, 'de-AT'), typist(1)];
     const signIn = (from, typing) =>
       from.post('/login', { username: 'owner', password: PASSWORD, sample: typing(PASSWORD) });

@@ -3,7 +3,7 @@ import request from 'supertest';
 import { describe, expect, it } from 'vitest';
 import { startOwnUsersApp } from '../adoption/host.js';
 import { startApp, tokenOf } from '../support/app.js';
-import { browser, enrolText, NEW_PASSWORD, PASSWORD, signUp, thief, typist } from '../support/people.js';
+import { browser, enrolText, FORGIVING, NEW_PASSWORD, PASSWORD, signUp, thief, typist } from '../support/people.js';
 import { follow, read } from './read.js';
 
 const MINUTE = 60_000;
@@ -163,7 +163,7 @@ it('links to the site’s help where someone could be stuck', async () => {
 
 describe('the account page', () => {
   it('gives back the tries that new browsers spent', async () => {
-    const site = await startApp();
+    const site = await startApp(FORGIVING);
     const owner = await signUp(site);
     for (const seed of [97, 98, 99]) await owner.signIn(browser(site), thief(seed));
     expect(await read(owner.client, owner.client.page('/account'))).toContain('allow new tries');
