@@ -79,7 +79,7 @@ describe.each(EXPRESSES)('upgrades on %s', (_name, express) => {
     await enrolBySocket(site, async () => expect(await ask(await open(site, '/chat'), 'echo')).toBe('echo'));
   });
 
-  it('refuses a stray upgrade while it is the only listener, and leaves it to one that comes later', async () => {
+  it('leaves a stray upgrade to the routes, or to a listener that comes later', async () => {
     const site = await startApp({}, { express });
     await browser(site).get('/state');
     await expect(open(site, '/chat')).rejects.toThrow('404');
@@ -91,18 +91,19 @@ describe.each(EXPRESSES)('upgrades on %s', (_name, express) => {
     const site = await startApp({}, { express });
     site.app.post('/echo', (req, res) => req.pipe(res));
     await browser(site).get('/state');
+    await open(site, '/auth/socket');
     const headers = { connection: 'Upgrade, HTTP2-Settings', upgrade: 'h2c', 'http2-settings': '' };
     const [reply] = await once(httpRequest(`${site.url}/echo`, { method: 'POST', headers }).end('a body'), 'response');
     expect(await text(reply)).toBe('a body');
   });
 
-  it('takes its listener away when it is closed', async () => {
+  it('closes its sockets, and opens no more, when it is closed', async () => {
     const site = await startApp({}, { express });
     await browser(site).get('/state');
     const closed = once(await open(site, '/auth/socket'), 'close');
     await site.auth.close();
     await closed;
-    expect(site.server.listenerCount('upgrade')).toBe(0);
+    await expect(open(site, '/auth/socket')).rejects.toThrow('Unexpected server response');
   });
 
   it('serves the socket again when the server is closed and listens anew', async () => {

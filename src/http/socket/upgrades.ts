@@ -17,41 +17,11 @@ function refuse(socket: Duplex, status: number): void {
     .end(`HTTP/1.1 ${status} ${STATUS_CODES[status]}\r\nConnection: close\r\n\r\n`, () => socket.destroy());
 }
 
-/**
- * With no upgrade listener, Node serves an offer such as Java's `Upgrade: h2c` as an ordinary request. Adding a
- * listener must not end that, so the request is handed back to the server without the offer.
- */
-function serveAsRequest(server: Server, req: IncomingMessage, socket: Duplex, head: Buffer): void {
-  const headers = req.rawHeaders.flatMap((name, i, all) =>
-    i % 2 || /^upgrade$/i.test(name) ? [] : `${name}: ${all[i + 1]}\r\n`,
-  );
-  const start = `${req.method} ${req.url} HTTP/${req.httpVersion}\r\n${headers.join('')}\r\n`;
-  socket.unshift(Buffer.concat([Buffer.from(start, 'latin1'), head]));
-  server.emit('encrypted' in socket ? 'secureConnection' : 'connection', socket);
-}
-
-/** The listeners that keygait added, of which a server has one for each keygait on it. */
-const strayListeners = new WeakSet<object>();
-
-/**
- * Without a listener Node emits no upgrades; with one, an upgrade that nobody answers hangs. So this one answers them,
- * unless the app has a listener of its own. Gives a function that removes it.
- */
-function answerStrays(server: Server): () => void {
-  const listener = (req: IncomingMessage, socket: Duplex, head: Buffer): void => {
-    const all = server.listeners('upgrade');
-    if (all[0] !== listener || all.some((other) => !strayListeners.has(other))) return;
-    if (req.headers.upgrade?.toLowerCase() === 'websocket') refuse(socket, 404);
-    else serveAsRequest(server, req, socket, head);
-  };
-  strayListeners.add(listener);
-  server.on('upgrade', listener);
-  return () => void server.off('upgrade', listener);
-}
+/** Node's types give this as an option of a server, but not as the property that it becomes. */
+type UpgradingServer = Server & { shouldUpgradeCallback(req: IncomingMessage): boolean };
 
 export function createUpgrades(http: HttpContext): Upgrades {
   const { options } = http;
-  const servers = new Map<Server, () => void>();
   const intercepted = new WeakSet<Server>();
   const sockets = createSockets(http);
   let closed = false;
@@ -67,14 +37,30 @@ export function createUpgrades(http: HttpContext): Upgrades {
     }
   }
 
-  /** Ours never reach the other listeners: a `ws` server would answer them 400, or throw at the second handshake. */
-  function intercept(server: Server, app: Express): void {
+  const isOurs = (req: IncomingMessage): boolean =>
+    !closed && req.url?.split('?')[0] === `${http.mountPath}${options.basePath}/socket`;
+
+  /** Takes the socket's upgrades, and leaves every other one exactly as the app would have had it without keygait. */
+  function intercept(server: UpgradingServer, app: Express): void {
+    const shouldUpgrade = server.shouldUpgradeCallback.bind(server);
     const emit = server.emit.bind(server) as (event: string, ...args: unknown[]) => boolean;
+    const placeholder = (): void => {};
+    const removePlaceholder = (): void => void server.off('upgrade', placeholder);
+
+    // Node drops an upgrade that has no listener. A lasting one would catch the app's plain requests that only offer
+    // to upgrade, such as Java's `Upgrade: h2c`, so there is one only until the event that follows.
+    server.shouldUpgradeCallback = (req): boolean => {
+      if (!isOurs(req)) return shouldUpgrade(req);
+      server.on('upgrade', placeholder);
+      req.socket.once('close', removePlaceholder);
+      return true;
+    };
+
+    // Ours never reach the other listeners: a `ws` server would answer them 400, or throw at the second handshake.
     server.emit = (event: string, ...args: unknown[]): boolean => {
       const [req, socket, head] = args as [IncomingMessage, Duplex, Buffer];
-      const ours =
-        event === 'upgrade' && !closed && req.url?.split('?')[0] === `${http.mountPath}${options.basePath}/socket`;
-      if (!ours) return emit(event, ...args);
+      if (event !== 'upgrade' || !isOurs(req)) return emit(event, ...args);
+      removePlaceholder();
       accept(Object.setPrototypeOf(req, app.request), socket, head);
       return true;
     };
@@ -82,20 +68,13 @@ export function createUpgrades(http: HttpContext): Upgrades {
 
   return {
     listen(req) {
-      const server = req.socket.server as Server | null;
-      if (!server || closed || servers.has(server)) return;
-      // A server may be closed and listen again any number of times, as under supertest.
-      if (!intercepted.has(server)) intercept(server, req.app as Express);
+      const server = req.socket.server as UpgradingServer | null;
+      if (!server || closed || intercepted.has(server)) return;
       intercepted.add(server);
-      servers.set(server, answerStrays(server));
-      server.once('close', () => {
-        servers.get(server)?.();
-        servers.delete(server);
-      });
+      intercept(server, req.app as Express);
     },
     close() {
       closed = true;
-      for (const detach of servers.values()) detach();
       sockets.close();
     },
   };
