@@ -46,13 +46,12 @@ await build({
   supported: { 'dynamic-import': false },
 });
 
-// Jest replaces `require` and `createRequire` with its own, so these go to Node's loader directly.
+// Jest replaces `require` and `createRequire` with its own, so these go to Node's loader directly. To the `.cjs` files,
+// a default export is the whole of `module.exports`.
 mkdirSync('dist/jest');
 for (const name of ES_MODULES) {
-  writeFileSync(
-    `dist/jest/${name}.cjs`,
-    `module.exports = require('node:module')._load(require.resolve('${name}'), null);\n`,
-  );
+  const load = `const loaded = require('node:module')._load(require.resolve('${name}'), null);`;
+  writeFileSync(`dist/jest/${name}.cjs`, `${load}\nmodule.exports = loaded.default ?? loaded;\n`);
 }
 
 // keygait/browser is one file, so that a page can load it without a bundler.
