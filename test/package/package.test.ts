@@ -57,7 +57,7 @@ describe.skipIf(lacks('the installed package', needs))('the package', { timeout:
     async (installer) => {
       const project = await install(installer);
       for (const file of ['esm.mjs', 'common.cjs'])
-        expect(await project.node(file)).toBe(`passed on ${process.version}`);
+        expect(await project.node(file)).toBe(`passed on ${process.version}\n`);
     },
   );
 
