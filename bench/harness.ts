@@ -151,8 +151,7 @@ export function createTable(): { record(row: string, column: string, value: numb
     Object.fromEntries([...row].map(([column, values]) => [column, Number(quantile(values, 0.5).toPrecision(3))]));
   return {
     record(name, column, value) {
-      const row = rows.get(name) ?? new Map<string, number[]>();
-      rows.set(name, row.set(column, [...(row.get(column) ?? []), value]));
+      rows.getOrInsert(name, new Map()).getOrInsert(column, []).push(value);
     },
     print: () => console.table(Object.fromEntries([...rows].map(([name, row]) => [name, medians(row)]))),
   };

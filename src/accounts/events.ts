@@ -64,8 +64,7 @@ export function createEvents(): { emit: Emit; on: On; onAny: OnAny } {
   const listeners = new Map<keyof Events | 'any', Set<Listener>>();
 
   function listen(key: keyof Events | 'any', listener: Listener): () => void {
-    const set = listeners.get(key) ?? new Set();
-    listeners.set(key, set.add(listener));
+    const set = listeners.getOrInsert(key, new Set()).add(listener);
     return () => void set.delete(listener);
   }
 
@@ -75,9 +74,7 @@ export function createEvents(): { emit: Emit; on: On; onAny: OnAny } {
     if (event === 'error' && !listeners.get(event)?.size) print(payload);
     const ofAny = event === 'error' ? undefined : listeners.get('any');
     for (const listener of [...(listeners.get(event) ?? []), ...(ofAny ?? [])]) {
-      new Promise((resolve) => resolve(listener(event, payload))).catch((error) =>
-        event === 'error' ? print(error) : emit('error', error),
-      );
+      Promise.try(listener, event, payload).catch((error) => (event === 'error' ? print(error) : emit('error', error)));
     }
   };
   return {

@@ -94,7 +94,7 @@ export async function changeLockedAccount<T>(
   tx.visitor.identity = tx.login && { user: userOf(tx.account), provedAt: tx.login.provedAt };
 
   return async () => {
-    for (const effect of effects) new Promise((done) => done(effect())).catch((error) => services.emit('error', error));
+    for (const effect of effects) Promise.try(effect).catch((error) => services.emit('error', error));
     for (const effect of awaited) await effect();
     if (refusal) throw refusal;
     return result as T;

@@ -17,7 +17,7 @@ export function cleanTag(value: unknown): string | undefined {
 export const languageTag = z.string().transform(cleanTag).pipe(z.string("give a language tag such as 'de' or 'de-CH'"));
 
 /** `de` of `de-AT`. */
-export const baseOf = (tag: string): string => tag.split('-')[0]!;
+const baseOf = (tag: string): string => tag.split('-')[0]!;
 
 /** The shipped language whose messages serve a tag. */
 export const shippedFor = (tag: string): ShippedLanguage | undefined =>

@@ -52,7 +52,7 @@ export function fold(text: string): string {
 }
 
 export const LETTER = 0;
-export const DIGIT = 1;
+const DIGIT = 1;
 export const SPECIAL = 2;
 
 const CLASSES = new Uint8Array(0x10000)

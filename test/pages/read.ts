@@ -1,5 +1,5 @@
 /** The words of a page, without its markup. */
-export const wordsOf = ({ text }) =>
+const wordsOf = ({ text }) =>
   text
     .replace(/<[^>]*>/g, ' ')
     .replaceAll('&#39;', "'")

@@ -6,14 +6,14 @@ import { afterAll, beforeAll, describe, expect, onTestFinished } from 'vitest';
 
 const NAMES = ['chromium', 'chromium-browser', 'google-chrome', 'google-chrome-stable'];
 
-export const chromiumPath =
+const chromiumPath =
   process.env.CHROMIUM_PATH ||
   (process.env.PATH ?? '')
     .split(delimiter)
     .flatMap((directory) => NAMES.map((name) => join(directory, name)))
     .find((path) => existsSync(path));
 
-export function launchChromium(): Promise<Browser> {
+function launchChromium(): Promise<Browser> {
   return chromium.launch({ executablePath: chromiumPath, args: ['--disable-gpu', '--disable-quic'] });
 }
 

@@ -66,9 +66,8 @@ function readJsonLines(text: string, take: TakeRow, ignored: Set<string>): void 
       }
       if (row?.constructor !== Object) refuse('it is not a JSON object');
       const keys = Object.keys(row);
-      const layout = JSON.stringify(keys);
-      if (!layouts.has(layout)) layouts.set(layout, readHeadings(keys, ignored));
-      return cellsOf(layouts.get(layout)!, Object.values(row));
+      const layout = layouts.getOrInsertComputed(JSON.stringify(keys), () => readHeadings(keys, ignored));
+      return cellsOf(layout, Object.values(row));
     });
   }
 }

@@ -105,7 +105,7 @@ export function describeEnrolling(tx: AccountTransaction, enrolling: Enrolling):
   };
 }
 
-export function describeConsenting(tx: AccountTransaction, { attempt: { device } }: Consenting): EnrolStep {
+function describeConsenting(tx: AccountTransaction, { attempt: { device } }: Consenting): EnrolStep {
   return {
     ...enrolFacts(tx),
     factor: 'password',

@@ -44,8 +44,7 @@ function engineOf(http: HttpContext): Eta {
     // Each file is looked for among the app's first, so that any one page, layout or partial can be replaced.
     eta.resolvePath = (name: string): string => {
       const within = (folder: string): string => resolve(folder, `./${name}.eta`);
-      if (!found.has(name)) found.set(name, own && existsSync(within(own)) ? within(own) : within(views));
-      return found.get(name)!;
+      return found.getOrInsertComputed(name, () => (own && existsSync(within(own)) ? within(own) : within(views)));
     };
     engines.set(http, eta);
   }

@@ -59,7 +59,7 @@ export class Lexicon {
       if (!this.typoProne.has(word)) continue;
       for (let skip = 0; skip <= word.length; skip++) {
         const shortened = word.slice(0, skip) + word.slice(skip + 1);
-        if (!typos.has(shortened)) typos.set(shortened, cost);
+        typos.getOrInsert(shortened, cost);
       }
     }
     const stemTable = new TableBuilder(TABLES.stems);
