@@ -7,6 +7,7 @@ import { shippedModel } from '../../src/rhythm/model.js';
 import { startPace } from '../../src/rhythm/pace.js';
 import { fitProfile } from '../../src/rhythm/profile.js';
 import { normal, seeded } from '../../src/rhythm/random.js';
+import { mean } from '../../src/rhythm/statistics.js';
 import { timingsOf } from '../../src/rhythm/timings.js';
 import { estimateTypical } from '../../src/rhythm/typical.js';
 import { owners, times } from './typists.js';
@@ -63,4 +64,26 @@ test('the rivals count: a cohort that types like the owner gets a stricter margi
   const margin = async (cohort) => (await evolveAgainstCohort(breeding(own), neutral, cohort.map(read))).genes[0];
   const unlike = times(30, (i) => simulateTypist(12, { seed: 50 + i })());
   expect(await margin(times(30, type))).toBeLessThan((await margin(unlike)) - 5);
+});
+
+test('modelled rivals count: a crowd that types like the owner gets a stricter margin', async () => {
+  const usual = breeding(times(8, simulateTypist(12, { seed: 1 })));
+  const likeOwner = { sharedLevel: 1, sharedPattern: 1, strangerLevelSpread: 0, strangerPatternSpread: 0 };
+  const keyboard = usual.model.populations.keyboard.map((kind) => ({ ...kind, ...likeOwner }));
+  const alike = { ...usual, model: { ...usual.model, populations: { keyboard } }, random: seeded(1) };
+  const margin = async (of) => (await evolveAgainstCrowd(of)).genes[0];
+  expect(await margin(alike)).toBeLessThan((await margin(usual)) - 5);
+});
+
+test('each timing counts: the one that alone tells the cohort from the owner gains weight', async () => {
+  const gains = [];
+  for (let seed = 1; seed <= 10; seed++) {
+    const type = simulateTypist(12, { seed });
+    const late = ({ hold, gap }) => ({ hold, gap: gap.with(seed, 3 * gap[seed]) });
+    const cohort = times(30, () => read(late(type())));
+    const neutral = times(47, () => 0);
+    const [, ...weights] = (await evolveAgainstCohort(breeding(times(8, type)), neutral, cohort)).genes;
+    gains.push(weights[2 * seed + 1] - mean(weights));
+  }
+  expect(mean(gains)).toBeGreaterThan(3);
 });
