@@ -22,6 +22,8 @@ export interface Calibration {
   lengthSlope: number;
   /** Also taken off, in proportion to the text's `tellingShare`. */
   textOffset: number;
+  /** Also taken off, in proportion to the text's `shortness`. A script has fewer timings to get right in a short one. */
+  shortOffset: number;
   /** How far modelled attackers are from the owner, as a share of the distance between real people. */
   distances: Record<Attacker, Record<Source, number>>;
 }
@@ -43,9 +45,15 @@ export function lengthScale(timings: number): number {
   return Math.log(clamp(timings, 1, 20) / 20);
 }
 
+/** 1 up to 23 timings, which is 12 keys, and falling to 0 at 33. */
+function shortness(timings: number): number {
+  return clamp((33 - timings) / 10, 0, 1);
+}
+
 export function offsetOf(calibration: Calibration, profile: Profile, tellingShare: number): number {
-  const { offsets, lengthSlope, textOffset } = calibration;
-  return offsets[sourceOf(profile)] + lengthSlope * lengthScale(profile.used) + textOffset * tellingShare;
+  const { offsets, lengthSlope, textOffset, shortOffset } = calibration;
+  const forLength = lengthSlope * lengthScale(profile.used) + shortOffset * shortness(profile.used);
+  return offsets[sourceOf(profile)] + forLength + textOffset * tellingShare;
 }
 
 /** A model with every part in place, and nothing fitted. */
@@ -55,6 +63,7 @@ export function blankModel(): CrowdModel {
     offsets: bySource(0),
     lengthSlope: 0,
     textOffset: 0,
+    shortOffset: 0,
     distances: { person: bySource(1), script: bySource(1) },
   });
   const networks = (): Networks => createNetworks((size) => new Float64Array(size));

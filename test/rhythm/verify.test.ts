@@ -13,7 +13,9 @@ import {
   verify,
   verifyTries,
 } from '../../src/rhythm/index.js';
+import { shippedModel } from '../../src/rhythm/model.js';
 import { seeded } from '../../src/rhythm/random.js';
+import { verifyWith } from '../../src/rhythm/verdict.js';
 import { owner, owners, share, signsIn, times } from './typists.js';
 
 const random = seeded(1);
@@ -157,6 +159,19 @@ test('a browser is known or new, and new unless it is said', async () => {
   expect(() => verify(template, tries, { browser: 'old' })).toThrow(
     expect.objectContaining({ code: 'invalid_option' }),
   );
+});
+
+test('a new browser asks more of a short text than of a long one, and a known one does not', async () => {
+  const model = shippedModel();
+  const without = structuredClone(model);
+  for (const calibration of Object.values(without.calibrations)) calibration.shortOffset = 0;
+  async function marginAt(length, browser) {
+    const { template, type } = await owner(1, { length });
+    const tries = [{ template, sample: type() }];
+    return verifyWith(without, tries, { browser }).score - verifyWith(model, tries, { browser }).score;
+  }
+  expect(await marginAt(10, 'new')).toBeGreaterThan(0.5);
+  expect([await marginAt(17, 'new'), await marginAt(10, 'known')]).toEqual([0, 0]);
 });
 
 test('entryProblem names what is wrong with an entry', () => {

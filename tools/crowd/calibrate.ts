@@ -23,6 +23,11 @@ const LET_IN: Record<Browser, Record<Attacker, number>> = {
 };
 /** Knowing the text lifts owners' scores by about this. It is taken off again, to spend the gain on stopping scripts. */
 const TEXT_OFFSET = 0.75;
+/**
+ * On short texts and on touch screens, scripts did better against a model that had not seen the text than these shares
+ * allow for. So a new browser asks for this many points more on each.
+ */
+const UNSEEN_TEXT_MARGIN = 0.75;
 const SHORT_KEYS = 6;
 const SCRIPT_STEPS = 120;
 /** Where the script aims before there is a threshold: near where the networks' own scores will put it. */
@@ -123,4 +128,6 @@ export async function calibrate(model: CrowdModel, sets: readonly DataSet[], ste
       for (const attacker of ['person', 'script'] as const) fitDistance(model, browser, attacker, source, ofSource);
     }
   }
+  model.calibrations.new.shortOffset = UNSEEN_TEXT_MARGIN;
+  model.calibrations.new.offsets.touch += UNSEEN_TEXT_MARGIN;
 }
