@@ -20,7 +20,8 @@ const MOST_SIGN_INS = 32;
 /** Before this share of the owners' sign-ins, someone else tries. The console is not told which is which. */
 const ATTACKED = 0.05;
 const FROM_NEW_BROWSER = 0.15;
-const ATTACKS_AN_IMPOSTOR = 10;
+/** Each other typist makes an equal share of these, as far as their recording goes. */
+const ATTACKS_AN_ACCOUNT = 500;
 /** No throttle is reached at this pace. */
 const BETWEEN_VISITS_MS = 15 * 60_000;
 /** Stands for each key of a text that is not known. The matcher has no typical timings for it. */
@@ -144,7 +145,7 @@ async function signIn(
 export function attacksBy(others: Sample[][]): Sample[][] {
   return others.flatMap((entries) => {
     const runs = Math.floor(entries.length / MAX_TRIES);
-    const count = Math.min(runs, ATTACKS_AN_IMPOSTOR);
+    const count = Math.min(runs, Math.ceil(ATTACKS_AN_ACCOUNT / others.length));
     const starts = Array.from({ length: count }, (_, i) => MAX_TRIES * Math.floor((i * runs) / count));
     return starts.map((start) => entries.slice(start, start + MAX_TRIES));
   });

@@ -55,7 +55,7 @@ describe('the overview', () => {
     expect(far.modelled).toEqual(browsers.new.far.modelled);
     expect(summary.troubled.mostly).toMatchObject({ where: 'newBrowser', rejections: 20 });
     expect(await wordsOf(admin, '/admin')).toMatch(
-      /get into (under )?[\d.]+% of accounts, and a script that fakes typing into (under )?[\d.]+%/,
+      /get into (under )?[\d.]+% of accounts, and a script that fakes typing into (under )?[\d.]+%\. These are rough estimates/,
     );
   });
 

@@ -6,14 +6,15 @@ import { decimal, percent } from './format.js';
 
 /** Writes each rate at a point into its cell, and gives the same in words. */
 function showRates(table: HTMLElement, point: Point | undefined): string[] {
-  const { tooFew = '', offChart = '', bounds = '', needs = '', needsFar = '' } = table.dataset;
+  const { tooFew = '', offChart = '', bounds = '', needs = '', needsFar = '', rough = '' } = table.dataset;
   return Array.from(table.querySelectorAll<HTMLElement>('[data-series]'), (figure) => {
     const { browser, series, label } = figure.dataset;
     const range = point?.[browser as Browser][series as keyof BrowserPoint];
     const rate = range ? percent(range.rate) : point ? tooFew : offChart;
     const between = range && bounds.replace('{low}', percent(range.low)).replace('{high}', percent(range.high));
     figure.firstElementChild!.textContent = rate;
-    figure.lastElementChild!.textContent = between ?? (point ? (series === 'frr' ? needs : needsFar) : '\u00a0');
+    const note = series === 'frr' ? (between ?? needs) : range ? rough : needsFar;
+    figure.lastElementChild!.textContent = point ? note : '\u00a0';
     return `${label}: ${rate}`;
   });
 }
