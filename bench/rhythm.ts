@@ -1,6 +1,5 @@
 // npx tsx bench/rhythm.ts   times the built matcher beside scaled Manhattan (run `npm run build` first)
-import { monitorEventLoopDelay } from 'node:perf_hooks';
-import { setTimeout as sleep } from 'node:timers/promises';
+import { setImmediate } from 'node:timers/promises';
 import * as rhythm from 'keygait/rhythm';
 import { scaledManhattan } from '../src/evaluate/rhythm/manhattan.js';
 import { createPaperMatcher, PAPER_GENERATIONS } from '../src/evaluate/rhythm/paper.js';
@@ -8,29 +7,40 @@ import { formatTable } from '../src/evaluate/rhythm/tables.js';
 
 const LENGTHS = [8, 16, 30, 256];
 
+/** This thread's CPU time in milliseconds, which other work on the machine disturbs less than the clock. */
+function cpuTime(): number {
+  const { user, system } = process.threadCpuUsage();
+  return (user + system) / 1000;
+}
+
 /** The mean time of a call, after a warm-up, in the fastest of three rounds. */
 async function time(calls: number, call: (i: number) => unknown): Promise<string> {
   const rounds: number[] = [];
   for (let round = 0; round < 4; round++) {
-    const start = performance.now();
+    const start = cpuTime();
     for (let i = 0; i < calls; i++) {
       const result = call(round * calls + i);
       if (result instanceof Promise) await result;
     }
-    rounds.push((performance.now() - start) / calls);
+    rounds.push((cpuTime() - start) / calls);
   }
   const ms = Math.min(...rounds.slice(1));
-  return ms < 0.1 ? `${(1000 * ms).toFixed(0)} µs` : `${ms.toPrecision(2)} ms`;
+  return ms < 0.1 ? `${(1000 * ms).toFixed(0)} µs` : `${Number(ms.toPrecision(2))} ms`;
 }
 
 async function longestStall(work: () => Promise<unknown>): Promise<string> {
-  const delays = monitorEventLoopDelay({ resolution: 1 });
-  delays.enable();
-  await sleep(5);
-  await work();
-  await sleep(5);
-  delays.disable();
-  return `${(delays.max / 1e6).toFixed(1)} ms`;
+  let isDone = false;
+  let [longest, since] = [0, cpuTime()];
+  const working = work().finally(() => {
+    isDone = true;
+  });
+  while (!isDone) {
+    await setImmediate();
+    longest = Math.max(longest, cpuTime() - since);
+    since = cpuTime();
+  }
+  await working;
+  return `${longest.toFixed(1)} ms`;
 }
 
 async function timeLength(length: number): Promise<Record<string, string>> {
@@ -50,10 +60,10 @@ async function timeLength(length: number): Promise<Record<string, string>> {
   return {
     'enrol, 4 entries': await time(5, () => rhythm.enrol(few)),
     'enrol, with a cohort of 200': await time(3, () => rhythm.enrol(few, { cohort })),
-    'verify, new template': await time(2000, (i) => rhythm.verify(young, tries(i, 1), { text })),
-    'verify, full template': await time(2000, (i) => rhythm.verify(full, tries(i, 1), { text })),
-    'verify, full template, 3 tries': await time(1000, (i) => rhythm.verify(full, tries(i, 3), { text })),
-    'verify, with a cohort, 3 tries': await time(500, (i) => rhythm.verify(shared, tries(i, 3), { text })),
+    'verify, new template': await time(500, (i) => rhythm.verify(young, tries(i, 1), { text })),
+    'verify, full template': await time(500, (i) => rhythm.verify(full, tries(i, 1), { text })),
+    'verify, full template, 3 tries': await time(300, (i) => rhythm.verify(full, tries(i, 3), { text })),
+    'verify, with a cohort, 3 tries': await time(200, (i) => rhythm.verify(shared, tries(i, 3), { text })),
     'learn, full template': await time(100, learnNext),
     decodeTemplate: await time(100, () => rhythm.decodeTemplate(bytes)),
     encodeTemplate: await time(300, () => rhythm.encodeTemplate(full)),
