@@ -42,7 +42,7 @@ export type {
   VerifyOptions,
 } from './types.js';
 
-/** Whether touch screens hold the impostor and forgery rates, with holds and without. See docs/research/rhythm-accuracy.md. */
+/** Whether a site gives touch screens templates unless told not to. Their rates are in docs/research/rhythm-accuracy.md. */
 export const TOUCH_BY_DEFAULT: boolean = true;
 
 /** A try came close if it is within this many points of a known browser's default threshold. */
