@@ -14,7 +14,7 @@ import { farInForce } from './false-accepts.js';
 import type { Trial } from './far-estimate.js';
 import { type Figure, NEEDS, sum } from './figure.js';
 import { type Histogram, histogramOfTallies, histogramOfTrials } from './histogram.js';
-import { countOf, KINDS, observedFrr, scoredOwner, wouldBeChallenged } from './sign-ins.js';
+import { countOf, KINDS, observedFrr, ratesOfDay, scoredOwner } from './sign-ins.js';
 import { withoutClusters } from './steering.js';
 
 /** The FRR is of all browsers, and the FARs are of a new one. */
@@ -79,13 +79,11 @@ function trendOf({ days, firstDay, today, busyClusters }: Evidence): TrendDay[] 
   const byDay = new Map(days.map(({ day, tallies }) => [day, tallies]));
   return Array.from({ length: days.length && today - firstDay + 1 }, (_, i) => {
     const all = byDay.get(firstDay + i) ?? [];
-    const typical = withoutClusters(all, busyClusters);
     return {
       date: dateOf(firstDay + i),
       completed: countOf(all.filter(KINDS.completed)),
       abandoned: countOf(all.filter(KINDS.abandoned)),
-      observed: observedFrr(typical),
-      challenged: wouldBeChallenged(typical),
+      ...ratesOfDay(withoutClusters(all, busyClusters)),
     };
   });
 }

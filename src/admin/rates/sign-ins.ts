@@ -60,6 +60,12 @@ function shareOf(source: Source, tallies: Tally[], among: Test, isEvent: Test): 
   ]);
 }
 
+/** As `observedFrr` and `wouldBeChallenged`, with no look at who sways them: for every day, that would slow the page. */
+export const ratesOfDay = (tallies: Tally[]): Record<'observed' | 'challenged', Figure> => ({
+  observed: figureOf('completed', clustersOf(tallies.filter(KINDS.judged), failed)),
+  challenged: figureOf('unlabelled', clustersOf(tallies.filter(KINDS.watched), failed)),
+});
+
 const reportedAs =
   (who: Facts['label']): Test =>
   ({ label, tries }) =>
