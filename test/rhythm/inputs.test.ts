@@ -37,7 +37,7 @@ describe('samples', () => {
       }),
     );
     let enrolled = 0;
-    const property = fc.asyncProperty(cases, async ({ own, cohort, tries, device }) => {
+    const property = fc.property(cases, async ({ own, cohort, tries, device }) => {
       const first = await enrol(own, { cohort, device }).catch((error) => {
         expect(error).toEqual(withCode('invalid_sample'));
       });
@@ -65,7 +65,7 @@ describe('samples', () => {
         { hold: times(257, () => 80), gap: times(256, () => 80) },
       ),
     );
-    const property = fc.asyncProperty(bad, async (sample) => {
+    const property = fc.property(bad, async (sample) => {
       expect(() => verify(template, [sample])).toThrow(withCode('invalid_sample'));
       expect(() => entryProblem(sample, [])).toThrow(withCode('invalid_sample'));
       await expect(learn(template, [sample])).rejects.toEqual(withCode('invalid_sample'));
@@ -100,7 +100,7 @@ describe('encoded templates', () => {
     const property = fc.property(damaged, (each) => {
       expect(() => decodeTemplate(each)).toThrow(withCode('damaged_template'));
     });
-    fc.assert(property, { seed: 1, numRuns: 300 });
+    await fc.assert(property, { seed: 1, numRuns: 300 });
   });
 
   test('with a right checksum, any bytes are refused or give scores in range', async () => {
@@ -118,7 +118,7 @@ describe('encoded templates', () => {
       }
       expect(isScore(verify(template, [simulateTypist(template.length, { seed: 2 })()]).score)).toBe(true);
     });
-    fc.assert(property, { seed: 1, numRuns: 300 });
+    await fc.assert(property, { seed: 1, numRuns: 300 });
   });
 });
 
@@ -154,7 +154,7 @@ describe('the model file', () => {
     expect(formatModel(readModel(shipped))).toBe(text);
   });
 
-  test('is a damaged_model if it is cut short, lacks a part or is anything else', () => {
+  test('is a damaged_model if it is cut short, lacks a part or is anything else', async () => {
     const without = (part) => JSON.stringify({ ...JSON.parse(text), [part]: undefined });
     const contents = fc.oneof(
       fc.uint8Array(),
@@ -166,6 +166,6 @@ describe('the model file', () => {
       writeFileSync(join(folder, 'crowd.json'), content);
       expect(() => readModel(join(folder, 'crowd.json'))).toThrow(withCode('damaged_model'));
     });
-    fc.assert(property, { seed: 1, numRuns: 150 });
+    await fc.assert(property, { seed: 1, numRuns: 150 });
   });
 });
