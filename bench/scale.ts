@@ -73,7 +73,7 @@ function expectOk({ status, text }: { status: number; text: string }): void {
 /** Each account has a sealed row and a sign-in, and every tenth a name that is not ASCII. */
 async function makeFormat1(database: string, accounts: number): Promise<void> {
   const connection = await connect(database);
-  const { db, engine } = connection;
+  const { migrator: db, engine } = connection;
   await sql`create table keygait_settings (name text primary key, value text not null)`.execute(db);
   await sql`insert into keygait_settings values ('format', '1')`.execute(db);
   await db.transaction().execute((tx) => toFormat1(tx, engine));

@@ -1,8 +1,9 @@
 import { Kysely, PostgresDialect, type PostgresPoolClient } from 'kysely';
 import pg from 'pg';
+import { HOUR_MS } from '../time.js';
 import type { PostgresPool } from './location.js';
 import { qualifyTables } from './postgres-schema.js';
-import type { Connection, Tables } from './tables.js';
+import type { Connection, Db, Tables } from './tables.js';
 import { unavailable } from './unavailable.js';
 
 /** How long to wait for a connection, and for each answer. The URL's or the pool's `query_timeout` replaces it. */
@@ -19,11 +20,13 @@ const ignoreError = (): void => {};
 
 interface QuerySettings {
   timeoutMs: number;
+  /** How long to wait for each answer. */
+  answerMs: number;
   schema: string | undefined;
 }
 
 /** One loan of a client from the pool, in the shape that Kysely asks for. It leaves no setting on the connection. */
-function wrapClient(client: pg.PoolClient, { timeoutMs, schema }: QuerySettings): PostgresPoolClient {
+function wrapClient(client: pg.PoolClient, { timeoutMs, answerMs, schema }: QuerySettings): PostgresPoolClient {
   // keygait orders its writes by row locks, which takes read committed, whatever the server's default is.
   // The timeout has the server free the locks of an instance that is cut off.
   const begin = `begin isolation level read committed; set local idle_in_transaction_session_timeout = ${Math.ceil(timeoutMs)}`;
@@ -31,7 +34,7 @@ function wrapClient(client: pg.PoolClient, { timeoutMs, schema }: QuerySettings)
   let failure: Error | undefined;
 
   const send = (text: string, values: unknown[] = []): Promise<unknown> =>
-    client.query({ text, values, types, query_timeout: timeoutMs } as pg.QueryConfig);
+    client.query({ text, values, types, query_timeout: answerMs } as pg.QueryConfig);
 
   /** A statement outside a transaction runs at the server's default level. If a stricter one refuses it, nothing was written. */
   async function sendAlone(text: string, values: unknown[]): Promise<unknown> {
@@ -97,9 +100,14 @@ function createPool(url: string): pg.Pool {
 export function connectPostgres(database: string | PostgresPool, schema: string | undefined): Connection {
   const pool = typeof database === 'string' ? createPool(database) : (database as pg.Pool);
   const timeoutMs = pool.options.query_timeout || TIMEOUT_MS;
-  const connect = (): Promise<PostgresPoolClient> =>
-    borrowClient(pool, timeoutMs).then((client) => wrapClient(client, { timeoutMs, schema }), unavailable);
   const end = async (): Promise<void> => (pool === database ? undefined : pool.end());
-  const db = new Kysely<Tables>({ dialect: new PostgresDialect({ pool: { connect, end, options: pool.options } }) });
-  return { engine: 'postgres', db, reader: db };
+
+  function waitingUpTo(answerMs: number): Db {
+    const connect = (): Promise<PostgresPoolClient> =>
+      borrowClient(pool, timeoutMs).then((client) => wrapClient(client, { timeoutMs, answerMs, schema }), unavailable);
+    return new Kysely<Tables>({ dialect: new PostgresDialect({ pool: { connect, end, options: pool.options } }) });
+  }
+
+  const db = waitingUpTo(timeoutMs);
+  return { engine: 'postgres', db, reader: db, migrator: waitingUpTo(Math.max(timeoutMs, HOUR_MS)) };
 }

@@ -155,7 +155,7 @@ async function open(path: string): Promise<Db> {
 export async function connectSqlite(path: string): Promise<Connection> {
   if (path === ':memory:') {
     const db = await open(path);
-    return { engine: 'sqlite', db, reader: db };
+    return { engine: 'sqlite', db, reader: db, migrator: db };
   }
   await whenUnlocked(() => {
     mkdirSync(dirname(path), { recursive: true });
@@ -167,5 +167,6 @@ export async function connectSqlite(path: string): Promise<Connection> {
       if ((error as NodeJS.ErrnoException).code !== 'EEXIST') throw error;
     }
   });
-  return { engine: 'sqlite', db: await open(path), reader: await open(path) };
+  const db = await open(path);
+  return { engine: 'sqlite', db, reader: await open(path), migrator: db };
 }

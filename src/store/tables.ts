@@ -210,4 +210,6 @@ export interface Connection {
   db: Db;
   /** For reads that must not queue behind a transaction. */
   reader: Db;
+  /** For migrations, whose statements take as long as the tables are large. */
+  migrator: Db;
 }

@@ -1,5 +1,7 @@
 import { once } from 'node:events';
 import { connect, createServer } from 'node:net';
+import { setTimeout as sleep } from 'node:timers/promises';
+import pg from 'pg';
 import { afterAll, beforeAll, describe, expect, it, onTestFinished, vi } from 'vitest';
 import { startApp } from '../support/app.js';
 import { freshDatabase } from '../support/database.js';
@@ -82,6 +84,19 @@ describe.skipIf(lacks('PostgreSQL', { PostgreSQL: hasPostgres }))('PostgreSQL', 
 
     await postgres.start();
     expect(await (await signUp(site)).client.isSignedIn()).toBe(true);
+  });
+
+  it('slower than its timeout in a migration: still finishes it', async () => {
+    const database = await freshDatabase(postgres.url);
+    const other = new pg.Client(database);
+    await other.connect();
+    await other.query(`select pg_advisory_lock(hashtext('keygait_migrate'))`);
+    const site = await startApp({ database: `${database}&query_timeout=1000` }, { ready: false });
+    const ready = expect(site.auth.ready).resolves.toBeUndefined();
+    await expect.poll(async () => (await other.query('select from pg_locks where not granted')).rowCount).toBe(1);
+    await sleep(1500);
+    await other.end();
+    await ready;
   });
 
   it('silent inside a transaction: times out, frees the account, and commits later writes', async () => {

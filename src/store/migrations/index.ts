@@ -34,11 +34,11 @@ function refuseNewer(found: number): void {
  * A database that is current is only read, so a role that cannot change tables can run it.
  */
 export async function migrate(connection: Connection, schema?: string): Promise<void> {
-  const { db, engine } = connection;
+  const { migrator, engine } = connection;
   const stored = await storedFormat(connection, schema);
   refuseNewer(stored);
   if (stored === FORMAT) return;
-  await db.transaction().execute(async (tx) => {
+  await migrator.transaction().execute(async (tx) => {
     if (engine === 'postgres') await sql`select pg_advisory_xact_lock(hashtext('keygait_migrate'))`.execute(tx);
     if (schema) await enterSchema(tx, schema);
     await sql`create table if not exists keygait_settings (name text primary key, value text not null)`.execute(tx);
