@@ -31,6 +31,8 @@ const { values, positionals } = parseArgs({
 const [seconds, rounds] = [Number(values.seconds), Number(values.rounds)];
 const ACCOUNTS = 16;
 const ROUND_TRIP_MS = 2;
+/** Node compiles a server's code over its first thousand or so sign-ins. */
+const WARM_UP_SECONDS = 24;
 
 interface Stack {
   file: string;
@@ -138,6 +140,7 @@ for (const [name, stack] of Object.entries(STACKS).filter(
   await Promise.all(homes.map((home, n) => stack.register(home, n)));
   ownBrowsers.set(server, homes);
   if (stack.others) fill(env.BENCH_DATABASE, stack.others);
+  await throughput(ACCOUNTS, WARM_UP_SECONDS, (n) => stack.signIn(returningTo(server, n), n));
   running.push({ name, stack, server });
 }
 
