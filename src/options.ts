@@ -7,6 +7,7 @@ import type { Hasher } from './accounts/passwords/hashing.js';
 import type { Limits, Mode, SendMail, Settings } from './accounts/settings.js';
 import type { User } from './accounts/user.js';
 import { KeygaitError } from './errors.js';
+import { callback, isFunction } from './http/callback-option.js';
 import type { PassportInstance, ResolvedOptions } from './http/context.js';
 import { type LanguageOptions, languageOptions } from './http/languages.js';
 import type { Links } from './http/urls.js';
@@ -86,7 +87,6 @@ function group<Shape extends z.ZodRawShape>(shape: Shape): z.ZodObject<Shape, z.
   });
 }
 
-const callback = <T>(): z.ZodType<T> => z.custom<T>((value) => typeof value === 'function', 'give a function');
 const having = <T>(methods: string[], what: string): z.ZodType<T> =>
   z.custom<T>((value) => methods.every((name) => typeof Object(value)[name] === 'function'), `give ${what}`);
 const positive = (standard: number): z.ZodDefault<z.ZodInt> =>
@@ -150,7 +150,7 @@ const schema = group({
   rhythm: group({
     mode: z
       .custom<Settings['rhythm']['mode']>(
-        (value) => value === 'enforce' || value === 'monitor' || typeof value === 'function',
+        (value) => value === 'enforce' || value === 'monitor' || isFunction(value),
         "give 'enforce', 'monitor' or a function",
       )
       .default('enforce'),

@@ -5,6 +5,7 @@ import type { Messages } from '../languages/catalogue.js';
 import { createKeyCheck } from '../languages/keys.js';
 import { cleanTag, languageTag, matchLanguage, SHIPPED_LANGUAGES, shippedFor } from '../languages/tags.js';
 import { createWording, type Placeholders, type Wording } from '../languages/wording.js';
+import { callback, isFunction } from './callback-option.js';
 
 /** The options that `keygait()` and `passwordPolicy()` share. docs/guides/languages.md explains them. */
 export interface LanguageOptions {
@@ -19,14 +20,12 @@ export interface LanguageOptions {
   messages?: Messages | ((req: Request | undefined, language: string) => Messages | undefined) | undefined;
 }
 
-const isFunction = (value: unknown): boolean => typeof value === 'function';
-
 export const languageOptions = {
   languages: z
     .array(languageTag, "give a list such as ['de', 'en']")
     .min(1, "give the site's own language at least")
     .optional(),
-  pickLanguage: z.custom<LanguageOptions['pickLanguage']>(isFunction, 'give a function').optional(),
+  pickLanguage: callback<LanguageOptions['pickLanguage']>().optional(),
   messages: z
     .custom<LanguageOptions['messages']>(
       (value) => isFunction(value) || z.record(z.string(), z.string()).safeParse(value).success,

@@ -5,6 +5,7 @@ import { KeygaitError } from '../errors.js';
 import { checkMeterOptions, loadMeter, type Meter, type MeterOptions, type Verdict } from '../meter/index.js';
 import { resolvePolicy } from '../meter/options.js';
 import { packageFile } from '../package-file.js';
+import { callback } from './callback-option.js';
 import { createLanguages, type LanguageOptions, languageOptions } from './languages.js';
 import { asError, errorBody } from './pages/failures.js';
 import { parseInput, readBody } from './request/body.js';
@@ -33,9 +34,6 @@ export interface PasswordPolicy extends RequestHandler {
   ready: Promise<void>;
 }
 
-const callback = <Name extends keyof PasswordPolicyOptions>(): z.ZodOptional<z.ZodType<PasswordPolicyOptions[Name]>> =>
-  z.custom<PasswordPolicyOptions[Name]>((value) => typeof value === 'function', 'give a function').optional();
-
 /** A body that the app has parsed, a form with a file say, is the app's to limit. */
 async function readBodyOnce(req: Request, res: Response): Promise<void> {
   if (!req.readableEnded || !req.body) req.body = await readBody(req, res);
@@ -44,9 +42,9 @@ async function readBodyOnce(req: Request, res: Response): Promise<void> {
 const ownOptions = z.object({
   field: z.string().min(1).default('password'),
   contextFields: z.array(z.string()).default(['username', 'email', 'name']),
-  context: callback<'context'>(),
-  skip: callback<'skip'>(),
-  onRefusal: callback<'onRefusal'>(),
+  context: callback<PasswordPolicyOptions['context']>().optional(),
+  skip: callback<PasswordPolicyOptions['skip']>().optional(),
+  onRefusal: callback<PasswordPolicyOptions['onRefusal']>().optional(),
   ...languageOptions,
 });
 

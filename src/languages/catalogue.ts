@@ -25,7 +25,7 @@ const catalogues = new Map<ShippedLanguage, Messages>();
 
 /** The messages that keygait ships in a language. Each language is read when it is first needed. */
 export function catalogueOf(language: ShippedLanguage): Messages {
-  if (!catalogues.has(language))
-    catalogues.set(language, language === 'en' ? readEnglish() : readMessages(`languages/${language}.json`));
-  return catalogues.get(language)!;
+  return catalogues.getOrInsertComputed(language, () =>
+    language === 'en' ? readEnglish() : readMessages(`languages/${language}.json`),
+  );
 }
